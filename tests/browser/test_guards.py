@@ -156,7 +156,7 @@ def test_an_uploads_name_is_never_a_path_or_a_program(page, tmp_path):
     assert {name: safe_name(name) for name in names} == names
     assert len(safe_name("é" * 500 + ".csv").encode()) < 200
     press(page, "Run a published model")
-    upload(page, ("joblib.py", "model { y ~ dnorm(0, 1) }"))  # JAGS's workers import joblib.
+    upload(page, ("loky.py", "model { y ~ dnorm(0, 1) }"))  # JAGS's workers import loky.
     run(page)
     assert "\njags,y," in downloaded(page, "Table").read_text()
 

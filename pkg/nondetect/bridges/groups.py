@@ -1,4 +1,4 @@
-"""Run one function on many groups: in joblib's worker processes, or on a Dask cluster."""
+"""Run one function on many groups: in worker processes, or on a Dask cluster."""
 
 import io
 import threading
@@ -57,8 +57,8 @@ def _quietly(function: Callable[[Any], Any], task: Any) -> Any:
 def _locally(
     function: Callable[[Any], Any], tasks: Sequence[Any], jobs: int | None
 ) -> Generator[tuple[int, Any]]:
-    """Each process has an executor of its own, since one death breaks a whole joblib pool."""
-    from joblib import cpu_count
+    """Each process has an executor of its own, since one death breaks a whole pool."""
+    from loky import cpu_count
 
     waiting = deque((index, 1) for index in range(len(tasks)))
     idle = [f"group-{slot}" for slot in reversed(range(jobs or cpu_count()))]

@@ -48,6 +48,8 @@ def _helpers() -> Any:
     os.environ["LANGUAGE"] = "en"
     os.environ["R_PROFILE_USER"] = os.devnull
     os.environ["R_DEFAULT_PACKAGES"] = "utils,stats"  # rpy2 starts R three times.
+    # With R's small first heap, a third of the time to load NADA goes to collecting garbage.
+    os.environ |= {"R_NSIZE": "3M", "R_VSIZE": "128M"}
     try:
         from rpy2 import rinterface
 

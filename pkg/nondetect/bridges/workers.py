@@ -38,7 +38,7 @@ def _own() -> _Workers:
 
 def submit[T](worker: str, function: Callable[..., T], *arguments: object) -> Future[T]:
     """Queue a call in the named process, which starts on first use and keeps its state."""
-    from joblib.externals.loky import ProcessPoolExecutor
+    from loky import ProcessPoolExecutor
 
     own = _own()
     with own.lock:

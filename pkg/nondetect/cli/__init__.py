@@ -1,5 +1,7 @@
 """The command line: options in, result out."""
 
+import atexit
+import gc
 import io
 import os
 import shlex
@@ -55,6 +57,9 @@ def main() -> None:
     """Exits with 2 for bad input, 1 for any other failure and 130 after Ctrl-C."""
     # The arrays here are too small for BLAS threads, which only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects come from imports and are never garbage. Searching them costs a fifth of a run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     caller.set("shell")
     # Windows would otherwise write a pipe or a file in a code page that lacks most characters.
     for stream in (sys.stdout, sys.stderr):

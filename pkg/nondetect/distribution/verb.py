@@ -59,7 +59,7 @@ def fit(
     more = requested(quantities)
     if prior != "default" and not all(FAMILIES[name].is_gaussian for name in dist):
         raise InputError(f"`prior={prior}` is only for the lognormal and normal distributions.")
-    start_engines(method, sampling, grouped=bool(reading.get("by")))
+    start_engines(method, grouped=bool(reading.get("by")))
     table = open_table(data, reading)
 
     def under(name: str | None) -> Population:

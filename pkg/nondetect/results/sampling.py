@@ -69,7 +69,7 @@ class Sampling:
 
     @property
     def workers(self) -> int:
-        from joblib import cpu_count
+        from loky import cpu_count
 
         return min(self.chains, cpu_count() if self.jobs is None else self.jobs)
 

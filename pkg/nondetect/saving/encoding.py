@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from nondetect.records import RECORDS
 from nondetect.results.notes import Note
@@ -78,8 +77,10 @@ class Encoder:
         return {"record": name, "fields": {key: self.encode(vars(thing)[key]) for key in own}}
 
     def _parquet(self, table: pa.Table) -> str:
+        from pyarrow.parquet import write_table
+
         content = pa.BufferOutputStream()
-        pq.write_table(table, content)
+        write_table(table, content)
         return self._file("tables/{}.parquet", content.getvalue().to_pybytes())
 
     def _file(self, pattern: str, content: bytes) -> str:
@@ -133,4 +134,6 @@ class Decoder:
         return RECORDS[tree["record"]](**own)
 
     def _parquet(self, name: str) -> pa.Table:
-        return pq.ParquetFile(pa.BufferReader(self.read(name))).read(use_threads=False)
+        from pyarrow.parquet import ParquetFile
+
+        return ParquetFile(pa.BufferReader(self.read(name))).read(use_threads=False)

@@ -111,8 +111,9 @@ class Sampled:
             reading["to_unit"] = None
         data = measure(source, lenient=lenient, ignore=[*ignore, *used], **reading)
         questions.check_kinds(kept, data)
-        asked = duration is not None or limits or factor(to_unit or limit_unit, IN_AIR) > 0
-        if options.get("volume") or (air and asked and not np.isnan(milligrams(data)).all()):
+        target = to_unit or limit_unit
+        asked = air and (duration is not None or limits or factor(target, IN_AIR) > 0)
+        if options.get("volume") or (asked and not np.isnan(milligrams(data)).all()):
             if len(air) > 1:
                 raise InputError(f"Choose one of {', '.join(air)} with `volume`.")
             unit = next(x for x in (to_unit, limit_unit, IN_AIR) if factor(x, IN_AIR) > 0)

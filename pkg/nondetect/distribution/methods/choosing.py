@@ -28,7 +28,7 @@ METHODS = ("jags", "exact", "nada", "mle", "km", "ros", *SUBSTITUTIONS)
 PATIENCE_SECONDS = 10
 
 
-def start_engines(methods: Sequence[str], sampling: Sampling, grouped: bool) -> None:
+def start_engines(methods: Sequence[str], grouped: bool) -> None:
     """R and JAGS start side by side, while the data are read and the quick methods run."""
     if grouped:  # Groups have workers of their own.
         return
@@ -37,7 +37,7 @@ def start_engines(methods: Sequence[str], sampling: Sampling, grouped: bool) -> 
             r.warm_up()
     if "jags" in methods:
         with suppress(SetupError):
-            jags.warm_up(sampling.workers)
+            jags.warm_up(1)
 
 
 def fit_methods(

@@ -1,5 +1,7 @@
 """`jags`: the posterior of the JAGS files, by sampling."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nondetect.distribution.methods.posterior import fill_predictions, qualify
@@ -10,6 +12,8 @@ from nondetect.univariate.jags import build_model
 from nondetect.univariate.population import Population
 from nondetect.univariate.posterior import ONLY, long_tailed, sample_quantities
 
+FEW_ROWS = 100  # Their chains end sooner than a second worker could start.
+
 
 def fit_jags(problem: Population, form: str | None, sampling: Sampling) -> tuple[Rows, Run | None]:
     """For a problem of one group."""
@@ -17,6 +21,8 @@ def fit_jags(problem: Population, form: str | None, sampling: Sampling) -> tuple
     fitted = with_posterior(problem, rows)
     if not fitted[0]:
         return rows, None
+    if sampling.jobs is None and len(problem.data) <= FEW_ROWS:
+        sampling = replace(sampling, jobs=1)
     run = sample_quantities(build_model(problem, form, sampling), problem.quantities, sampling)
     sampled = run.rows("jags", problem.level, long_tailed(problem.quantities))
     size = len(sampled.quantities)
