@@ -79,9 +79,13 @@ def unbalanced():
     return pd.DataFrame({"who": who, "x": [f"{x:.3f}" if x > 0.15 else "<0.15" for x in values]})
 
 
-def test_the_workers_sampler_agrees_with_jags():
-    options = {"oel": 1, "worker": "who", "seed": 1, "jobs": 1}
-    fast, slow = (nd.decide(unbalanced(), method=m, **options) for m in ("exact", "jags"))
+@pytest.mark.parametrize("error_cv", [None, 0.3, [0, 0.6]])
+def test_the_workers_sampler_agrees_with_jags(error_cv):
+    frame = unbalanced()
+    if error_cv:
+        frame.loc[[4, 9, 14], "x"] = [">0.4", ">0.6", "[0.2-0.3]"]
+    options = {"oel": 1, "worker": "who", "seed": 1, "jobs": 1, "error_cv": error_cv}
+    fast, slow = (nd.decide(frame, method=m, **options) for m in ("exact", "jags"))
     least = min(x.summary().ess.min() for x in (fast, slow))
     error = 4 * np.sqrt(2 / least)
     for name in ("gm", "p95", "gsd_between", "gsd_within", "rho", "share_overexposed"):
@@ -105,10 +109,10 @@ def test_workers_in_a_wide_file_match_each_column_alone():
     assert [view.caption for view in wide.views()][-1] == "Workers, worst first"
 
 
-def test_workers_with_measurement_error_run_in_jags():
+def test_measurement_error_takes_its_share_of_the_spread_within_workers():
     options = {"oel": 1, "worker": "who", "seed": 1, "jobs": 1}
     plain, noisy = (nd.decide(unbalanced(), error_cv=cv, **options) for cv in (None, 0.3))
-    assert row(noisy, "gsd_within", "jags").estimate < row(plain, "gsd_within").estimate
+    assert row(noisy, "gsd_within").estimate < row(plain, "gsd_within").estimate
 
 
 def test_a_row_without_a_worker_is_named():

@@ -48,8 +48,7 @@ def _helpers() -> Any:
     os.environ["LANGUAGE"] = "en"
     os.environ["R_PROFILE_USER"] = os.devnull
     os.environ["R_DEFAULT_PACKAGES"] = "utils,stats"  # rpy2 starts R three times.
-    # With R's small first heap, a third of the time to load NADA goes to collecting garbage.
-    os.environ |= {"R_NSIZE": "3M", "R_VSIZE": "128M"}
+    os.environ["R_NSIZE"] = "2M"  # Room for NADA, or R collects garbage while it loads.
     try:
         from rpy2 import rinterface
 

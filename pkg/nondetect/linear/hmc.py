@@ -38,6 +38,7 @@ class Hamiltonian:
         target = self.target
         (self.p, n), self.q = target.x.shape, len(target.term)
         self.effects = self.p + self.q
+        self.log_sds = slice(self.effects, self.effects + 1 + len(target.places))
         self.chunk = max(1, STEP_WORK // (n * (self.p + len(target.places)) + self.q))
         rows = np.tile(np.arange(n), len(target.places))
         self.z = sparse.csr_array(
@@ -78,7 +79,7 @@ class Hamiltonian:
                 self.divergences += sum(count for *_, count in chains)
                 advance(size)
         states = np.concatenate(pieces, axis=1)
-        spreads = np.exp(states[..., self.effects :])
+        spreads = np.exp(states[..., self.log_sds])
         return {"b": states[..., : self.p], "u": self._levels(states), "s": spreads}
 
     def _conditional(self, states: Floats) -> tuple[Floats, Floats]:
@@ -118,6 +119,8 @@ class Hamiltonian:
         target, effects, detects = self.target, self.effects, self.target.detects
         self.target = target._replace(detects=detects[:0])
         state = np.concatenate([np.zeros(effects + 1), np.full(len(target.places), -0.7)])
+        if len(target.noise) > 1:
+            state = np.append(state, 0.0)
         curvature, n_located = np.ones(len(target.y)), len(target.y) - target.n_below
         unit = np.concatenate([np.ones(self.p), self._conditional(state)[0]])
         for _ in range(5):
@@ -192,7 +195,7 @@ def _target(model: Standardised) -> Target:
         return np.ascontiguousarray((values * design.sign)[..., order])
 
     detects = np.zeros((0, 0))
-    if len(design.random) == 1:
+    if len(design.random) == 1 and model.noise is None:
         (effect,), columns = design.random, [design.recorded, *design.x.T]
         z = effect.value * design.detected
         detects = np.column_stack([np.bincount(effect.level, z * x) for x in [z, *columns]])
@@ -202,6 +205,8 @@ def _target(model: Standardised) -> Target:
         values=mirrored(model.values),
         y=mirrored(design.recorded),
         width=width[order],
+        sign=design.sign[order],
+        noise=np.zeros((0, 3, 0)) if model.noise is None else model.noise,
         n_below=int(np.isinf(width).sum()),
         n_censored=int((width > 0).sum()),
         term=(model.term + 1).astype(np.uint32),

@@ -6,6 +6,8 @@ u = s (v + s pull), with 1 / s^2 = 1 / tau^2 + information: nearly its condition
 conditional SDs, whether its data say much or little. That takes the funnel out of the posterior.
 With a single random term, what each level's detects add to its information and pull is known
 exactly for any coefficients and sigma, which takes out the funnel of a small sigma too.
+If measurements have an error of uncertain size, the state ends with the logit of its place in its
+range.
 """
 
 import math
@@ -32,6 +34,7 @@ REACH, PER_UNIT = 8, 64  # of the table of the inverse Mills ratio
 _POINTS = np.arange(-REACH * PER_UNIT, REACH * PER_UNIT + 2) / PER_UNIT
 MILLS = np.exp(-(_POINTS**2) / 2 - LOG_ROOT_TWO_PI - log_ndtr(_POINTS))
 SMALLEST_STEP = 4.0  # the log of how much smaller a cautious step may be
+TINY = 1e-300  # keeps a likelihood above zero
 DIVERGENT = 1000  # the error in energy
 
 
@@ -42,8 +45,10 @@ class Target(NamedTuple):
         x, places, values: Column or random term x row.
         y, width: The upper end of each row, and the length of each interval.
         term: For each level, the place of its SD among the SDs.
+        sign: -1 for a mirrored row.
+        noise: As in `Standardised`; empty for none.
         log_spread: Empty for the half-t prior.
-        detects: Level x sums over its detects of z z, z y and z x; empty if there are more terms.
+        detects: Level x sums over its detects of z z, z y and z x; empty with more terms or noise.
     """
 
     x: Floats
@@ -51,6 +56,8 @@ class Target(NamedTuple):
     values: Floats
     y: Floats
     width: Floats
+    sign: Floats
+    noise: Floats
     n_below: int
     n_censored: int
     term: Places
@@ -72,9 +79,14 @@ class Cholesky(NamedTuple):
 
 
 @compiled
+def _below(z: float) -> float:
+    return 0.5 * math.erfc(-z / math.sqrt(2))
+
+
+@compiled
 def _log_below(z: float) -> float:
     if z > -35:
-        return math.log(0.5 * math.erfc(-z / math.sqrt(2)))
+        return math.log(_below(z))
     return -0.5 * z * z - math.log(-z) - LOG_ROOT_TWO_PI - 1 / (z * z)
 
 
@@ -127,12 +139,66 @@ def _row_forces(
 
 
 @compiled
+def _noisy_row_forces(
+    target: Target, first: int, left: Floats, sigma: float, place: float, curvature: Floats
+) -> tuple[float, float, float]:
+    """`_row_forces` with measurement error, whose size is at `place` from 0 to 1 of its range.
+
+    Each row's likelihood is a sum over the error's normals. Also returns the slope in `place`.
+    """
+    steps, normals = len(target.noise) - 1, target.noise.shape[2]
+    node = min(int(place * steps), max(steps - 1, 0))
+    now, change, per_sd = np.empty((3, normals)), np.empty((3, normals)), np.empty(normals)
+    for k in range(normals):
+        for j in range(3):
+            step = target.noise[min(node + 1, steps), j, k] - target.noise[node, j, k]
+            now[j, k] = target.noise[node, j, k] + (place * steps - node) * step
+            change[j, k] = steps * step
+        per_sd[k] = 1 / math.hypot(sigma, now[2, k])
+    total = by_sigma = by_place = 0.0
+    for i in range(len(left)):
+        row, sign = first + i, target.sign[first + i]
+        # The likelihood, and its first and second derivatives in the mean. Its derivative in a
+        # variance is half the second.
+        value, slope, bend, drift = TINY, 0.0, 0.0, 0.0
+        for k in range(normals):
+            high = (left[i] - sign * now[1, k]) * per_sd[k]
+            density = math.exp(-0.5 * high * high - LOG_ROOT_TWO_PI)
+            if row >= target.n_censored:
+                own = density * per_sd[k]
+                own_slope, own_bend = own * high, own * (high * high - 1)
+            elif row < target.n_below:
+                own, own_slope, own_bend = _below(high), -density, -high * density
+            else:
+                low = high - target.width[row] * per_sd[k]
+                bottom = math.exp(-0.5 * low * low - LOG_ROOT_TWO_PI)
+                own = _below(min(high, -low)) - _below(min(low, -high))
+                own_slope, own_bend = bottom - density, low * bottom - high * density
+            own_slope *= now[0, k] * per_sd[k]
+            own_bend *= now[0, k] * per_sd[k] ** 2
+            value += now[0, k] * own
+            slope += own_slope
+            bend += own_bend
+            drift += change[0, k] * own + change[1, k] * sign * own_slope
+            drift += change[2, k] * now[2, k] * own_bend
+        left[i] = slope / value
+        curvature[row] = max(left[i] ** 2 - bend / value, 0.0)
+        total += math.log(value)
+        by_sigma += sigma**2 * bend / value
+        by_place += drift / value
+    return total, by_sigma, by_place
+
+
+@compiled
 def log_posterior(
     target: Target, state: Floats, slope: Floats, curvature: Floats, exact: bool
 ) -> float:
     """Fills in its gradient. Only if `exact` is the value right, and each row's curvature set."""
     (p, n), q = target.x.shape, len(target.term)
-    log_sd, by_log_sd = state[p + q :], slope[p + q :]
+    end = p + q + 1 + len(target.places)
+    log_sd, by_log_sd = state[p + q : end], slope[p + q : end]
+    uncertain = end < len(state)
+    place, by_place = 1 / (1 + math.exp(-state[-1])) if uncertain else 0.0, 0.0
     s, u, by_u, pull = np.zeros((4, q))
     block, precision = np.empty(BLOCK), np.empty(len(log_sd))
     total = 0.0
@@ -171,7 +237,12 @@ def log_posterior(
             places, values = target.places[k, first:last], target.values[k, first:last]
             for i in range(len(left)):
                 left[i] -= u[places[i]] * values[i]
-        part, by_sigma = _row_forces(target, first, left, math.sqrt(precision[0]), curvature, exact)
+        sigma = math.exp(log_sd[0])
+        if len(target.noise):
+            part, by_sigma, drift = _noisy_row_forces(target, first, left, sigma, place, curvature)
+            by_place += drift
+        else:
+            part, by_sigma = _row_forces(target, first, left, 1 / sigma, curvature, exact)
         total += part
         by_log_sd[0] += by_sigma
         for j in range(p):
@@ -198,6 +269,9 @@ def log_posterior(
                 slope[c] -= force * s[j] ** 2 * precision[0] * target.detects[j, 2 + c]
         if exact:
             total += math.log(s[j]) - log_sd[k] - square / 2
+    if uncertain:  # Its prior is uniform.
+        total += math.log(place * (1 - place))
+        slope[-1] = by_place * place * (1 - place) + 1 - 2 * place
     return total
 
 

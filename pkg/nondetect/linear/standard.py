@@ -25,8 +25,10 @@ class Standardised:
         back, shift: The original coefficients are `back @ b + shift`.
         spread_unit: What sigma, and then each random term's SD and effects, are multiplied by.
         effect_sd: The prior SD of each coefficient; infinite for a flat prior.
-        intercept_range: The prior is cut off outside it. Only `hmc` takes this and the next.
+        intercept_range: The prior is cut off outside it. Only `hmc` takes this and the rest.
         log_spread: SD x (mean, SD): a lognormal prior in place of the half-t.
+        noise: For logs, a measurement error that adds to each: size x (weight, mean, SD) x normal.
+            The sizes are evenly spaced over a range, in which the true one is uniform.
     """
 
     design: Design
@@ -36,6 +38,7 @@ class Standardised:
     effect_sd: Floats
     intercept_range: tuple[float, float] = (-np.inf, np.inf)
     log_spread: Floats | None = None
+    noise: Floats | None = None
 
     @classmethod
     def of(cls, design: Design, on_logs: bool, beneath: Sequence[Sequence[int]] = ()) -> Self:

@@ -67,7 +67,7 @@ def crew_answer(
     data, column = question.data, str(workers.name)
     codes, labels = workers.cat.codes.to_numpy(), workers.cat.categories.to_numpy(object)
     by_row = np.argsort(data.row)
-    method = "jags" if method == "jags" or question.error_cv else "hmc"
+    method = "jags" if method == "jags" else "hmc"
     rows = crew_rows(question, method)
     fitted = answerable(question, rows)
     crews: dict[int, Crew] = {}

@@ -23,6 +23,7 @@ from nondetect.numerics.normal import log_below
 
 COMPONENTS = 5
 CV_NODES = 4
+CV_STEP, LEAST_CV = 0.04, 1e-3
 
 
 @lru_cache(maxsize=64)
@@ -41,6 +42,13 @@ def error_mixture(cv: float) -> Floats:
         logs = np.log(weight / np.sqrt(variance))[:, None] - squares / (2 * variance[:, None])
         belongs = mass * np.exp(logs - log_sum(list(logs)))
     return np.array([np.log(weight), mean, variance])
+
+
+def error_table(cv: Range) -> Floats:
+    """The normals' weights, means and SDs at even steps over a range of CVs."""
+    sizes = np.linspace(*cv, 1 + int(np.ceil((cv[1] - cv[0]) / CV_STEP))).clip(min=LEAST_CV)
+    mixtures = map(error_mixture, sizes)
+    return np.array([[np.exp(weight), mean, variance**0.5] for weight, mean, variance in mixtures])
 
 
 def cv_nodes(cv: Range) -> list[tuple[float, float]]:

@@ -13,6 +13,7 @@ from nondetect.bridges.files import model_text
 from nondetect.bridges.jags import Model
 from nondetect.decision.inputs.question import Question
 from nondetect.decision.methods.answer import empty_rows
+from nondetect.decision.methods.error import error_table
 from nondetect.decision.methods.jags import error_data, fill_sampled, true_values
 from nondetect.decision.methods.priors import Smooth
 from nondetect.linear.design import Design, RandomEffect
@@ -96,6 +97,8 @@ class Crew:
         design = Design(data.lower, data.upper, ones[:, None], [RandomEffect(self.worker, ones)])
         mu_range, between, within = self.prior.reshape(3, 2)
         model = Standardised.of(design, self.question.family.on_logs)
+        if self.question.error_cv:
+            model = replace(model, noise=error_table(self.question.error_cv))
         return model.with_priors(mu_range, np.array([within, between]))
 
     def sampled(self) -> LinearRun:
