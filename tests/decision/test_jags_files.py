@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import nondetect as nd
 from support import ROOT, interval, row
@@ -95,6 +96,24 @@ def test_the_workers_sampler_agrees_with_jags(error_cv):
     for name in "abcdefg":
         ours, theirs = (row(x, "worker_risk", who=name).estimate for x in (fast, slow))
         assert ours == pytest.approx(theirs, abs=error / 2)
+
+
+@pytest.mark.parametrize("cells", [["<80"] * 5 + ["84"], ["81", "83", "79", "84", "80", "86"]])
+def test_one_day_for_each_worker_agrees_with_a_grid(cells):
+    """Only the total spread then has a likelihood, and the two SDs have the same prior."""
+    frame = {"who": list("abcdef"), "x": cells}
+    result = nd.decide(frame, oel=85, worker="who", dist="normal", seed=1)
+    assert result.summary().ess.min() > 1000
+    values, below = np.array([float(x.strip("<")) for x in cells]), np.char.startswith(cells, "<")
+    rng = np.random.default_rng(1)
+    total = np.hypot(*rng.lognormal(np.log(values.std(ddof=1)), 2, (2, 4000)))[:, None, None]
+    z = (values - values[-1]) / total + np.linspace(-8, 8, 101)[:, None]
+    each = np.where(below, stats.norm.logcdf(z), stats.norm.logpdf(z) - np.log(total))
+    weight = np.exp(each.sum(axis=2)).sum(axis=1) * total.ravel()
+    for value, p in zip(interval(result, "sigma"), (0.5, 0.05, 0.95), strict=True):
+        share = weight[total.ravel() < value].sum() / weight.sum()
+        assert share == pytest.approx(p, abs=4 * np.sqrt(p * (1 - p) * 2 / 1000))
+    assert (result.draws()["rho"] < 0.5).mean() == pytest.approx(0.5, abs=2 / np.sqrt(1000))
 
 
 def test_workers_in_a_wide_file_match_each_column_alone():

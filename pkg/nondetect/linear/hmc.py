@@ -23,8 +23,9 @@ from nondetect.results.sampling import Sampling
 WINDOWS, LAST_WINDOW = (15, 25, 60), 300
 FEW_ROWS = 1000  # With no more, the posterior may be far from normal, and gets the last window.
 CAUTIOUS = 0.25  # the share of its trajectories that then take small steps
+ROWS_MOVED, MOST_ROUNDS = 60, 8  # Fewer rows get more rounds of Metropolis moves.
 SETTLING = 15  # iterations of each chain alone, for each 1,000 of `burn`
-MOST_LEAPS, MOST_EARLY_LEAPS = 200, 16
+MOST_LEAPS, MOST_EARLY_LEAPS, MOST_LEAPS_BESIDE_MOVES = 200, 16, 24
 STEP_WORK = 20_000_000  # cells of the design, between chances to show progress or to stop
 
 
@@ -36,6 +37,7 @@ class Hamiltonian:
         self.streams = sampling.generators()
         self.divergences, self.cautious = 0, 0.0
         target = self.target
+        self.leaps = MOST_LEAPS_BESIDE_MOVES if target.rounds else MOST_LEAPS
         (self.p, n), self.q = target.x.shape, len(target.term)
         self.effects = self.p + self.q
         self.log_sds = slice(self.effects, self.effects + 1 + len(target.places))
@@ -50,7 +52,10 @@ class Hamiltonian:
         states, curvature = self._start(rng)
         share, aim = max(iterations / 1000, 1), 0.85
         windows = [(length, MOST_EARLY_LEAPS) for length in WINDOWS]
-        if len(curvature) <= FEW_ROWS and (self.q or len(curvature) < 20 * self.p):
+        if self.target.rounds:
+            windows += [(LAST_WINDOW, self.leaps)]
+            self.cautious = CAUTIOUS
+        elif len(curvature) <= FEW_ROWS and (self.q or len(curvature) < 20 * self.p):
             windows += [(LAST_WINDOW, MOST_LEAPS)] * 2
             aim, self.cautious = 0.95, CAUTIOUS
         self.step = 0.5 * states.shape[1] ** -0.125
@@ -66,7 +71,7 @@ class Hamiltonian:
 
     def draw(self, iterations: int, advance: Callable[[int], None]) -> dict[str, Floats]:
         def run(state: Floats, rng: np.random.Generator) -> tuple[Floats, Floats, float, int]:
-            given = self.target, self.mass, state, size, self.step, 0.0, MOST_LEAPS
+            given = self.target, self.mass, state, size, self.step, 0.0, self.leaps
             return leapfrog.run_chain(*given, self.cautious, rng)
 
         pieces = []
@@ -76,7 +81,8 @@ class Hamiltonian:
                 chains = list(pool.map(run, self.states, self.streams))
                 pieces.append([states for states, *_ in chains])
                 self.states = [states[-1] for states in pieces[-1]]
-                self.divergences += sum(count for *_, count in chains)
+                if not self.target.rounds:  # The moves go where trajectories cannot.
+                    self.divergences += sum(count for *_, count in chains)
                 advance(size)
         states = np.concatenate(pieces, axis=1)
         spreads = np.exp(states[..., self.log_sds])
@@ -88,8 +94,9 @@ class Hamiltonian:
         information, pull = precision[..., target.term] + target.information, target.pull
         if len(target.detects):
             left = target.detects[:, 1] - states[..., : self.p] @ target.detects[:, 2:].T
-            information += precision[..., :1] * target.detects[:, 0]
-            pull = pull + precision[..., :1] * left
+            per_detect = 1 / (1 / precision[..., :1] + target.noise_variance)
+            information += per_detect * target.detects[:, 0]
+            pull = pull + per_detect * left
         return information**-0.5, pull / information
 
     def _levels(self, states: Floats) -> Floats:
@@ -143,7 +150,8 @@ class Hamiltonian:
         variance = leapfrog.inverse_diagonal(_cholesky(precision))[p:]
         information = (1 / variance - np.exp(-2 * log_sd)[target.term]).clip(min=0)
         if len(target.detects):
-            censored = np.arange(len(curvature)) < target.n_censored
+            # What censored rows add holds only near the typical SDs, which may be anywhere.
+            censored = np.arange(len(curvature)) < (0 if target.rounds else target.n_censored)
             information = np.minimum(information, self.z.power(2) @ (curvature * censored))
         self.target = target._replace(information=information, pull=np.zeros(self.q))
         s, mean = self._conditional(states)
@@ -154,7 +162,8 @@ class Hamiltonian:
         s, _ = self._conditional(np.concatenate([np.zeros(self.effects), log_sd]))
         jacobian = sparse.diags_array(np.concatenate([np.ones(p), s]))
         if len(target.detects):
-            tied = target.detects[:, 2:] * (s[:, None] / np.exp(log_sd[0])) ** 2
+            variance = np.exp(2 * log_sd[0]) + target.noise_variance
+            tied = target.detects[:, 2:] * s[:, None] ** 2 / variance
             below = sparse.coo_array(np.vstack([np.zeros((p, p)), tied]))
             below.resize(jacobian.shape)
             jacobian = jacobian - below
@@ -195,10 +204,13 @@ def _target(model: Standardised) -> Target:
         return np.ascontiguousarray((values * design.sign)[..., order])
 
     detects = np.zeros((0, 0))
-    if len(design.random) == 1 and model.noise is None:
+    if len(design.random) == 1:
         (effect,), columns = design.random, [design.recorded, *design.x.T]
         z = effect.value * design.detected
         detects = np.column_stack([np.bincount(effect.level, z * x) for x in [z, *columns]])
+    noise = np.zeros((0, 3, 0)) if model.noise is None else model.noise
+    # Only the lognormal priors on the SDs have tails long enough to need the Metropolis moves.
+    moved = model.log_spread is not None and len(design) <= FEW_ROWS
     return Target(
         x=mirrored(design.x.T),
         places=np.ascontiguousarray(model.places[:, order], np.uint32),
@@ -206,7 +218,8 @@ def _target(model: Standardised) -> Target:
         y=mirrored(design.recorded),
         width=width[order],
         sign=design.sign[order],
-        noise=np.zeros((0, 3, 0)) if model.noise is None else model.noise,
+        noise=noise,
+        noise_variance=float((noise[:, 0] * noise[:, 2] ** 2).sum() / max(len(noise), 1)),
         n_below=int(np.isinf(width).sum()),
         n_censored=int((width > 0).sum()),
         term=(model.term + 1).astype(np.uint32),
@@ -216,6 +229,7 @@ def _target(model: Standardised) -> Target:
         detects=detects,
         information=np.zeros(len(model.term)),
         pull=np.zeros(len(model.term)),
+        rounds=min(math.ceil(ROWS_MOVED / len(design)), MOST_ROUNDS) if moved else 0,
     )
 
 

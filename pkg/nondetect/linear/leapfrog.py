@@ -1,5 +1,7 @@
 """The compiled part of `hmc`: the log posterior, its gradient, and trajectories.
 
+They share a file because numba's cache would not see a change to a function in another.
+
 Censored values are integrated out, never drawn. A state holds the coefficients, a standard score
 v for each level, and the logs of the SDs. Given its term's SD tau, a level's effect is
 u = s (v + s pull), with 1 / s^2 = 1 / tau^2 + information: nearly its conditional mean plus v
@@ -34,6 +36,7 @@ REACH, PER_UNIT = 8, 64  # of the table of the inverse Mills ratio
 _POINTS = np.arange(-REACH * PER_UNIT, REACH * PER_UNIT + 2) / PER_UNIT
 MILLS = np.exp(-(_POINTS**2) / 2 - LOG_ROOT_TWO_PI - log_ndtr(_POINTS))
 SMALLEST_STEP = 4.0  # the log of how much smaller a cautious step may be
+SHIFT, TRADE, SCALE, LEVEL = MOVES = (0, 1, 2, 3)
 TINY = 1e-300  # keeps a likelihood above zero
 DIVERGENT = 1000  # the error in energy
 
@@ -46,9 +49,10 @@ class Target(NamedTuple):
         y, width: The upper end of each row, and the length of each interval.
         term: For each level, the place of its SD among the SDs.
         sign: -1 for a mirrored row.
-        noise: As in `Standardised`; empty for none.
+        noise, noise_variance: As in `Standardised`, or empty; and its typical variance.
         log_spread: Empty for the half-t prior.
-        detects: Level x sums over its detects of z z, z y and z x; empty with more terms or noise.
+        detects: Level x sums over its detects of z z, z y and z x; empty if there are more terms.
+        rounds: Of the Metropolis moves, after each trajectory.
     """
 
     x: Floats
@@ -58,6 +62,7 @@ class Target(NamedTuple):
     width: Floats
     sign: Floats
     noise: Floats
+    noise_variance: float
     n_below: int
     n_censored: int
     term: Places
@@ -67,6 +72,7 @@ class Target(NamedTuple):
     detects: Floats
     information: Floats
     pull: Floats
+    rounds: int
 
 
 class Cholesky(NamedTuple):
@@ -214,13 +220,15 @@ def log_posterior(
     for j in range(p):
         slope[j] = -state[j] * target.precision[j]
         total += slope[j] * state[j] / 2
+    sigma = math.exp(log_sd[0])
+    per_detect = 1 / (sigma**2 + target.noise_variance)
     for j in range(q):
         information, pull[j] = target.information[j], target.pull[j]
         if len(target.detects):
-            information += precision[0] * target.detects[j, 0]
-            pull[j] += precision[0] * target.detects[j, 1]
+            information += per_detect * target.detects[j, 0]
+            pull[j] += per_detect * target.detects[j, 1]
             for k in range(p):
-                pull[j] -= precision[0] * target.detects[j, 2 + k] * state[k]
+                pull[j] -= per_detect * target.detects[j, 2 + k] * state[k]
         s[j] = 1 / math.sqrt(precision[target.term[j]] + information)
         u[j] = s[j] * (state[p + j] + s[j] * pull[j])
 
@@ -237,7 +245,6 @@ def log_posterior(
             places, values = target.places[k, first:last], target.values[k, first:last]
             for i in range(len(left)):
                 left[i] -= u[places[i]] * values[i]
-        sigma = math.exp(log_sd[0])
         if len(target.noise):
             part, by_sigma, drift = _noisy_row_forces(target, first, left, sigma, place, curvature)
             by_place += drift
@@ -263,10 +270,11 @@ def log_posterior(
         by_log_s = force * (u[j] + s[j] ** 2 * pull[j]) + 1
         by_log_sd[k] += s[j] ** 2 * precision[k] * by_log_s - 1 + square
         if len(target.detects):
-            by_log_sd[0] += s[j] ** 2 * precision[0] * target.detects[j, 0] * by_log_s
-            by_log_sd[0] -= 2 * force * s[j] ** 2 * (pull[j] - target.pull[j])
+            by_log_detect = per_detect * target.detects[j, 0] * by_log_s
+            by_log_detect -= 2 * force * (pull[j] - target.pull[j])
+            by_log_sd[0] += s[j] ** 2 * by_log_detect * sigma**2 * per_detect
             for c in range(p):
-                slope[c] -= force * s[j] ** 2 * precision[0] * target.detects[j, 2 + c]
+                slope[c] -= force * s[j] ** 2 * per_detect * target.detects[j, 2 + c]
         if exact:
             total += math.log(s[j]) - log_sd[k] - square / 2
     if uncertain:  # Its prior is uniform.
@@ -314,6 +322,35 @@ def inverse_diagonal(factor: Cholesky) -> Floats:
 
 
 @compiled
+def _propose(
+    target: Target, state: Floats, new: Floats, move: int, rng: np.random.Generator
+) -> float:
+    """A Metropolis move for an intercept and two SDs. Returns the log of its Jacobian.
+
+    A few rows may tell only the total variance, or hardly even that. Trajectories cannot follow
+    such long, bent ridges, and these moves run along them.
+    """
+    at, step = 1 + len(target.term), rng.standard_normal()
+    for j in range(len(state)):
+        new[j] = state[j]
+    total = math.hypot(math.exp(state[at]), math.exp(state[at + 1]))
+    if move == SHIFT:
+        new[0] += step * total
+    elif move == LEVEL:
+        new[1 + int(rng.random() * len(target.term))] += 2 * step
+    elif move == TRADE:  # one SD against the other, at the same total
+        log_ratio = state[at + 1] - state[at] + 2 * step
+        new[at] = math.log(total / math.hypot(1, math.exp(log_ratio)))
+        new[at + 1] = new[at] + log_ratio
+    else:
+        new[0] *= math.exp(step)
+        new[at] += step
+        new[at + 1] += step
+        return step
+    return 0.0
+
+
+@compiled
 def run_chain(
     target: Target,
     mass: Cholesky,
@@ -335,6 +372,7 @@ def run_chain(
     curvature, new_curvature = np.zeros(n), np.zeros(n)
     state, new, slope, force, new_force = np.zeros((5, size))
     momentum, velocity = np.zeros((2, size))
+    least, most = target.intercept_range
     for j in range(size):
         state[j] = start[j]
     height = log_posterior(target, state, slope, curvature, True)
@@ -365,9 +403,17 @@ def run_chain(
         sound = abs(error) < math.inf and error < DIVERGENT
         chance = math.exp(min(-error, 0.0)) if sound else 0.0
         divergences += not sound
-        if rng.random() < chance and target.intercept_range[0] < new[0] < target.intercept_range[1]:
+        if rng.random() < chance and least < new[0] < most:
             state, new, force, new_force = new, state, new_force, force
             height, curvature, new_curvature = new_height, new_curvature, curvature
+        for move in range(target.rounds * len(MOVES)):
+            log_jacobian = _propose(target, state, new, move % len(MOVES), rng)
+            new_height = log_posterior(target, new, slope, new_curvature, True)
+            odds = math.exp(new_height + log_jacobian - height)
+            if rng.random() < odds and least < new[0] < most:
+                solve_lower(mass, slope, force)
+                state, new, height = new, state, new_height
+                curvature, new_curvature = new_curvature, curvature
         if aim and not small:
             step *= math.exp(2 * (chance - aim) / (iteration + 5) ** 0.7)
         if aim:
