@@ -58,6 +58,16 @@ def test_export_writes_the_model(tmp_path):
     assert any("position ~ dunif" in x.read_text() for x in (tmp_path / "out").rglob("*.jags"))
 
 
+def test_a_wide_range_of_errors_is_averaged_over_finely_enough(monkeypatch):
+    def risk():
+        cells = [0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.85] * 4
+        return row(nd.decide(cells, oel=0.85, error_cv=[0, 0.9]), "risk").estimate
+
+    usual = risk()
+    monkeypatch.setattr("nondetect.decision.methods.error.CV_NODES", 25)
+    assert usual == pytest.approx(risk(), abs=0.005)
+
+
 def test_webexpo_workers():
     result = nd.decide(WORKERS, oel=150, worker="worker", seed=1, draws=4000)
     assert interval(result, "gsd_between") == pytest.approx([1.24, 1.09, 1.55], rel=0.02)

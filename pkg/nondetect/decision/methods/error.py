@@ -22,7 +22,7 @@ from nondetect.numerics.likelihood import (
 from nondetect.numerics.normal import log_below
 
 COMPONENTS = 5
-CV_NODES = 4
+CV_NODES, MORE_NODES_PER_CV = 3, 20
 CV_STEP, LEAST_CV = 0.04, 1e-3
 
 
@@ -53,8 +53,10 @@ def error_table(cv: Range) -> Floats:
 
 def cv_nodes(cv: Range) -> list[tuple[float, float]]:
     """CVs and their weights, to average over a uniform range."""
-    nodes, weights = np.polynomial.legendre.leggauss(CV_NODES if cv[0] < cv[1] else 1)
-    return list(zip(cv[0] + (cv[1] - cv[0]) * (nodes + 1) / 2, weights / 2, strict=True))
+    width = cv[1] - cv[0]
+    count = CV_NODES + int(np.ceil(MORE_NODES_PER_CV * width)) if width else 1
+    nodes, weights = np.polynomial.legendre.leggauss(count)
+    return list(zip(cv[0] + width * (nodes + 1) / 2, weights / 2, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
