@@ -51,6 +51,11 @@ class Wording[R: Result]:
     told: Collection[str] = ()
 
 
+def drawn_by(function: str) -> Callable[[Any], Plots]:
+    """For `Wording.plots`: "module:function", so that matplotlib loads only for a plot."""
+    return lambda result: pkgutil.resolve_name(function)(result)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Result:
     """A subclass adds data, and names its `Wording`. It imports none of its wording.

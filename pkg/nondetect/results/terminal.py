@@ -18,7 +18,10 @@ def line_width() -> int:
 
 
 def wrapped(text: str, width: int) -> list[str]:
-    text = CONTROL_CHARACTERS.sub(" ", text)
+    return _broken(CONTROL_CHARACTERS.sub(" ", text), width)
+
+
+def _broken(text: str, width: int) -> list[str]:
     return [text] if len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False)
 
 
@@ -57,7 +60,7 @@ def _narrowed(widths: list[int], least: list[int], room: int) -> list[int]:
 
 def _row_lines(row: list[list[str]], widths: list[int]) -> list[str]:
     columns = [
-        [line for text in cell for line in wrapped(text, width)]
+        [line for text in cell for line in _broken(text, width)]
         for cell, width in zip(row, widths, strict=True)
     ]
     return [

@@ -2,20 +2,13 @@
 
 from nondetect.clustering.result import Clustering
 from nondetect.clustering.wording import findings, paragraph
-from nondetect.results.result import Plots, Wording
+from nondetect.results.result import Wording, drawn_by
 
-
-def _plots(result: Clustering) -> Plots:
-    from nondetect.clustering.wording.plots import offered
-
-    return offered(result)
-
-
-CLUSTERING = Wording(
+CLUSTERING = Wording[Clustering](
     findings=findings.findings,
     details=findings.details,
     paragraph=paragraph.paragraph,
     views=findings.views,
-    plots=_plots,
+    plots=drawn_by("nondetect.clustering.wording.plots:offered"),
     told={"account"},
 )

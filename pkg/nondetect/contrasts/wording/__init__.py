@@ -2,19 +2,12 @@
 
 from nondetect.contrasts.result import Contrast
 from nondetect.contrasts.wording import findings, paragraph, views
-from nondetect.results.result import Plots, Wording
+from nondetect.results.result import Wording, drawn_by
 
-
-def _plots(result: Contrast) -> Plots:
-    from nondetect.contrasts.wording.plots import offered
-
-    return offered(result)
-
-
-CONTRAST = Wording(
+CONTRAST = Wording[Contrast](
     findings=findings.findings,
     details=paragraph.details,
     paragraph=paragraph.paragraph,
     views=views.views,
-    plots=_plots,
+    plots=drawn_by("nondetect.contrasts.wording.plots:offered"),
 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from nondetect.distribution.result import Fit, Fits
 from nondetect.distribution.wording import findings, overview, paragraph, several, views
 from nondetect.distribution.wording.advice import advice
-from nondetect.results.result import Plots, Wording
+from nondetect.results.result import Wording, drawn_by
 
 
 def _findings_of_groups(result: Fit) -> list[str]:
@@ -14,24 +14,12 @@ def _findings_of_groups(result: Fit) -> list[str]:
     return said + advice(result)
 
 
-def _plots(result: Fit) -> Plots:
-    from nondetect.distribution.wording.plots import offered
-
-    return offered(result)
-
-
-def _plots_of_several(result: Fits) -> Plots:
-    from nondetect.distribution.wording.plots import offered_for_several
-
-    return offered_for_several(result)
-
-
 FIT = Wording[Fit](
     findings=lambda result: findings.findings(result) + advice(result),
     details=paragraph.details,
     paragraph=paragraph.paragraph,
     views=views.of_one,
-    plots=_plots,
+    plots=drawn_by("nondetect.distribution.wording.plots:offered"),
 )
 GROUPS = replace(
     FIT,
@@ -39,10 +27,10 @@ GROUPS = replace(
     views=views.of_groups,
     tables=lambda result: views.of_groups(result, most=None),
 )
-SEVERAL = Wording(
+SEVERAL = Wording[Fits](
     findings=several.findings,
     details=several.details,
     paragraph=several.paragraph,
     views=several.views,
-    plots=_plots_of_several,
+    plots=drawn_by("nondetect.distribution.wording.plots:offered_for_several"),
 )

@@ -4,20 +4,13 @@ from nondetect.imputation.methods.cumulative import PERSON
 from nondetect.imputation.methods.matrix import SOURCE
 from nondetect.imputation.result import Matrix
 from nondetect.imputation.wording import findings, paragraph, views
-from nondetect.results.result import Plots, Wording
+from nondetect.results.result import Wording, drawn_by
 
-
-def _plots(result: Matrix) -> Plots:
-    from nondetect.imputation.wording.plots import offered
-
-    return offered(result)
-
-
-MATRIX = Wording(
+MATRIX = Wording[Matrix](
     findings=findings.findings,
     details=findings.details,
     paragraph=paragraph.paragraph,
     views=views.views,
-    plots=_plots,
+    plots=drawn_by("nondetect.imputation.wording.plots:offered"),
     told={SOURCE, "cohort", PERSON},
 )

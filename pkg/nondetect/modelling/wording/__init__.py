@@ -2,19 +2,12 @@
 
 from nondetect.modelling.result import ModelFit
 from nondetect.modelling.wording import findings, paragraph, views
-from nondetect.results.result import Plots, Wording
+from nondetect.results.result import Wording, drawn_by
 
-
-def _plots(result: ModelFit) -> Plots:
-    from nondetect.modelling.wording.plots import offered
-
-    return offered(result)
-
-
-MODEL = Wording(
+MODEL = Wording[ModelFit](
     findings=findings.findings,
     details=paragraph.details,
     paragraph=paragraph.paragraph,
     views=views.views,
-    plots=_plots,
+    plots=drawn_by("nondetect.modelling.wording.plots:offered"),
 )

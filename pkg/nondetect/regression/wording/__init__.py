@@ -3,20 +3,13 @@
 from nondetect.regression.methods.caveats import ADJUSTMENT
 from nondetect.regression.result import Regression
 from nondetect.regression.wording import findings, paragraph, views
-from nondetect.results.result import Plots, Wording
+from nondetect.results.result import Wording, drawn_by
 
-
-def _plots(result: Regression) -> Plots:
-    from nondetect.regression.wording.plots import offered
-
-    return offered(result)
-
-
-REGRESSION = Wording(
+REGRESSION = Wording[Regression](
     findings=findings.findings,
     details=paragraph.details,
     paragraph=paragraph.paragraph,
     views=views.views,
-    plots=_plots,
+    plots=drawn_by("nondetect.regression.wording.plots:offered"),
     told={ADJUSTMENT},
 )

@@ -2,20 +2,13 @@
 
 from nondetect.replication.result import PUBLISHED, Replication
 from nondetect.replication.wording import findings, views
-from nondetect.results.result import Plots, Wording
+from nondetect.results.result import Wording, drawn_by
 
-
-def _plots(result: Replication) -> Plots:
-    from nondetect.replication.wording.plots import offered
-
-    return offered(result)
-
-
-REPLICATION = Wording(
+REPLICATION = Wording[Replication](
     findings=findings.findings,
     details=findings.details,
     paragraph=findings.paragraph,
     views=views.views,
-    plots=_plots,
+    plots=drawn_by("nondetect.replication.wording.plots:offered"),
     told={PUBLISHED},
 )
