@@ -92,6 +92,8 @@ def study(folder: Path, name: str, seconds: float) -> tuple[str, str]:
     except nd.NondetectError as error:
         return "refused", " ".join(str(error).split())
     except KeyboardInterrupt:
+        result = None
+    if not (result and result.run):
         return "out of time", "no draws yet"
     ours = result.summary().set_index("quantity").reindex(paper.index)
     if absent := list(ours.index[ours["method"].isna()]):

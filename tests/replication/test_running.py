@@ -1,10 +1,14 @@
 """Code that BUGS runs must start here too, and give BUGS's posterior."""
 
+import signal
+
+import click
 import numpy as np
 import pytest
 from scipy import stats
 
 import nondetect as nd
+from nondetect.cli.command import command_for
 from nondetect.results import outlook, sampling
 from nondetect.results.notes import having
 from replicating import assert_posterior, moments, run, translated, values_of
@@ -25,6 +29,8 @@ def test_functions_follow_the_source_of_bugs():
         "interp.lin(3, x[], y[])": 40,
         "interp.lin(5, x[], y[])": 80,
         "equals(z, 0.3)": 1,
+        "trunc(-1.5)": -1,
+        "logfact(3.9)": np.log(6),
         "softplus(1)": np.log1p(np.e),
     }
     assert values_of(expected, data, dialect="bugs") == pytest.approx([*expected.values()])
@@ -212,4 +218,47 @@ def test_ctrl_c_gives_the_draws_so_far(monkeypatch, tmp_path):
         assert having(each.notes, outlook.UNFINISHED).all()
         assert "UNFINISHED" in repr(each)
     shown = command("show", tmp_path / "run.nd")
-    assert (shown.returncode, "UNFINISHED" in shown.stdout) == (130, True)
+    assert (shown.returncode, "UNFINISHED" in shown.stdout) == (0, True)
+
+
+def test_ctrl_c_in_burn_in_gives_the_translation(monkeypatch):
+    def interrupting(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(outlook.Clock, "advance", interrupting)
+    result = run("model { x ~ dflat()\n y ~ dnorm(x, 1) }", {"y": 1}, monitor=["x", "DIC"])
+    assert "UNFINISHED" in repr(result)
+    assert "dnorm(0, 1.0E-100)" in repr(result)
+    with pytest.raises(nd.InputError, match="interrupted"):
+        result.draws()
+
+
+@pytest.mark.parametrize("length", ["--burn", "--draws"])
+def test_an_interrupted_command_prints_and_fails(length, monkeypatch, capsys):
+    advance, done = outlook.Clock.advance, []
+
+    def interrupting(clock, iterations):
+        done.append(iterations)
+        if sum(done) > 3000:
+            signal.raise_signal(signal.SIGINT)
+        advance(clock, iterations)
+
+    monkeypatch.setattr(outlook.Clock, "advance", interrupting)
+    words = ["model { x ~ dnorm(3, 1) y ~ dnorm(x, 1) } list(y = 1)", length, "1000000", "--jobs", "1"]
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # Test runners may ignore it.
+    try:
+        with pytest.raises(click.Abort), pytest.warns(nd.NondetectWarning, match="UNFINISHED"):
+            command_for("replicate").main(words, standalone_mode=False)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert "UNFINISHED" in capsys.readouterr().out
+
+
+def test_a_vector_that_was_tuned_far_from_its_posterior_is_tuned_again():
+    model = """model { b[1:3] ~ dmnorm(zero[], prec[,])
+      for (j in 1:3) { y[j] ~ dt(b[j], tau[j], 1.0E6) } }"""
+    data = {"zero": [0, 0, 0], "prec": np.eye(3) / 1e8, "y": [0, 0, 0], "tau": [1e-4, 1, 1e2]}
+    result = run(model, data, inits={"b": [900, 50, 9]}, chains=2, draws=None, adapt=None)
+    assert "began again" in " ".join(result.account)
+    assert result.recipe.model.adapt > 1000
+    assert_posterior(result, "b[1]", 0, 100)

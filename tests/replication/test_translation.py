@@ -14,7 +14,7 @@ EITHER = "model { a ~ dnorm(sum(x[1:N+1]), 1) %s }"
 
 def test_ranges_keep_each_dialects_meaning():
     sums = ["sum(x[1:N+1])", "sum(x[2:N-1])", "trunc(-1.5)"]
-    assert list(values_of(sums, X, dialect="bugs")) == [1111, 10, -2]
+    assert list(values_of(sums, X, dialect="bugs")) == [1111, 10, -1]
     assert list(values_of(sums, X, dialect="jags")) == [1110, 11, -1]
 
 

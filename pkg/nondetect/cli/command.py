@@ -1,5 +1,8 @@
 """Turn a verb into a command: `y_flag=` becomes `--y-flag`."""
 
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -8,8 +11,6 @@ import nondetect
 from nondetect.cli.output import FORMAT, OUTPUTS, check_outputs, printed
 from nondetect.errors import spelt
 from nondetect.options import SECTIONS, Choice, Column, Count, InputFile, Number, Option, Switch
-from nondetect.results.notes import having
-from nondetect.results.outlook import UNFINISHED
 from nondetect.results.outputs import OutputFile
 from nondetect.verbs import verb_of
 
@@ -43,11 +44,10 @@ def command_for(name: str) -> click.Command:
         given = {key: x for key, x in words.items() if x is not None and x != ()}
         form = FORMAT.parsed(given.get("format"))
         check_outputs(verb, given)
-        result = verb.run(given, [FORMAT, *OUTPUTS])
-        if "out" not in given:
-            click.echo(printed(result, form or "table"), nl=False)
-        if result.notes is not None and having(result.notes, UNFINISHED).any():
-            raise click.Abort  # A script must not take the draws so far for a finished run.
+        with _failing_if_interrupted():
+            result = verb.run(given, [FORMAT, *OUTPUTS])
+            if "out" not in given:
+                click.echo(printed(result, form or "table"), nl=False)
 
     parameters = {option.name: _parameter(option) for option in [*options, FORMAT, *OUTPUTS]}
     command = Command(name, params=[*parameters.values()], callback=run, help=verb.summary)
@@ -57,6 +57,25 @@ def command_for(name: str) -> click.Command:
         for section, heading in SECTIONS.items()
     }
     return command
+
+
+@contextmanager
+def _failing_if_interrupted() -> Iterator[None]:
+    """A verb may answer Ctrl-C with what it has. A script must not take that for a finished run."""
+    usual, heard = signal.getsignal(signal.SIGINT), []
+
+    def interrupt(number: int, _: object) -> None:
+        heard.append(number)
+        raise KeyboardInterrupt
+
+    if usual is signal.default_int_handler:  # A background job goes on ignoring it.
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if heard:
+        raise click.Abort
 
 
 def _parameter(option: Option) -> click.Parameter:

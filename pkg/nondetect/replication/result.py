@@ -17,6 +17,7 @@ from nondetect.results.table import Rows, long_table
 
 CRITERIA = ("Dhat", "pD", "DIC", "pV", "DIC_pV")
 PUBLISHED = "published"  # the code of the notes that begin so:
+NO_DRAWS_YET = "UNFINISHED: interrupted before burn-in was over, so there are no draws."
 AGREES, DIFFERS = "Reproduces the published", "Differs from the published"
 
 
@@ -31,6 +32,7 @@ class Replication(BayesianResult):
         comparison: A row for each figure of `against`, with its verdict.
         lines: For each line of `code`, the user's line that it came from, or 0.
         fixed: The monitored nodes whose values the data fix.
+        interrupted: Whether Ctrl-C came before there were draws.
     """
 
     wording = "nondetect.replication.wording:REPLICATION"
@@ -46,6 +48,7 @@ class Replication(BayesianResult):
     remarks: Sequence[str]
     has_dic: bool
     fixed: Sequence[str] = ()
+    interrupted: bool = False
 
     @property
     def code(self) -> str:
@@ -54,7 +57,8 @@ class Replication(BayesianResult):
 
     def draws(self) -> Draws:
         if not self.run:
-            raise InputError("The model was translated but not run, so there are no draws.")
+            not_run = "The model was translated but not run, so there are no draws."
+            raise InputError(NO_DRAWS_YET if self.interrupted else not_run)
         return Draws(self.run.draws)
 
     def recipes(self) -> Mapping[str, Recipe]:

@@ -27,7 +27,7 @@ from nondetect.replication.methods.monitors import Monitors, select
 from nondetect.replication.methods.running import Job
 from nondetect.replication.methods.starts import Starts
 from nondetect.replication.methods.translation import translate
-from nondetect.replication.result import CRITERIA, Replication, tabulate
+from nondetect.replication.result import CRITERIA, NO_DRAWS_YET, Replication, tabulate
 from nondetect.results.sampling import Recipe, Sampling
 from nondetect.verbs import verb
 from nondetect.words import some
@@ -100,14 +100,15 @@ def replicate(
     level: Level = 0.95,
     sampling: Sampling,
     adapt: Annotated[
-        int,
+        int | None,
         Count(
-            "Iterations in which JAGS tunes its samplers, before burn-in.",
+            "Iterations in which JAGS tunes its samplers, before burn-in. By default 500, or "
+            "more if they need it.",
             0,
             10**7,
             section="running",
         ),
-    ] = 1000,
+    ] = None,
     thin: Annotated[
         int, Count("Keep one iteration in this many, to save memory.", 1, 10**6, section="running")
     ] = 1,
@@ -135,7 +136,11 @@ def replicate(
     for caution in cautions:
         warnings.warn(caution, NondetectWarning, stacklevel=3)
     long_enough = (sampling.draws or LEAST_FOR_TRIAL) >= LEAST_FOR_TRIAL
-    finished = job.run(long_enough and not modules and "glm" not in loaded) if run else None
+    try:
+        finished = job.run(long_enough and not modules and "glm" not in loaded) if run else None
+    except KeyboardInterrupt:
+        warnings.warn(NO_DRAWS_YET, NondetectWarning, stacklevel=3)
+        finished = None
     translated = (finished and finished.model) or job.model()
     dhat = job.deviance_at_means() if finished and parents else math.nan
     comparison = compare(printed, finished) if printed and finished else None
@@ -165,7 +170,8 @@ def replicate(
         account=account,
         remarks=[*cautions, *censoring],
         fixed=monitors.fixed(draft.graph),
-        has_dic=dic and run,
+        has_dic=dic and finished is not None,
+        interrupted=run and finished is None,
     )
 
 

@@ -66,7 +66,7 @@ class Clock:
         news = self._goal and left > LONG_WAIT and time.monotonic() + left > self._promised
         if self._announces and news and self.seconds(self._done) > LEAST_TIMED:
             said = f"{self._goal} will take about {duration(left)} more."
-            print(said, "Ctrl-C shows the draws so far.", file=sys.stderr)
+            print(said, "Ctrl-C shows what there is so far.", file=sys.stderr)
             self._goal, self._promised = "", time.monotonic() + 1.5 * left
 
 

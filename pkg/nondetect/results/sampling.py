@@ -156,11 +156,13 @@ def sample(
     model: jags.Model | None = None,
     open_ended: bool = False,
     first: int = FIRST_DRAWS,
+    review: Callable[[Run], None] = lambda _: None,
 ) -> Run:
     """Run the chains. `report` turns their variables into those that are kept and must converge.
 
     A model that is `open_ended` may need any length of time. A long wait is then announced, a
-    hopeless run stops early, and Ctrl-C gives the draws that there are.
+    hopeless run stops early, and Ctrl-C gives the draws that there are. `review` sees the draws
+    before each extension, and may end the run with an error of its own.
     """
     wanted, cap = sampling.draws or first, sampling.draws or MOST_DRAWS
     parts: list[Variables] = []
@@ -185,6 +187,7 @@ def sample(
             cap = min(cap, MOST_STORED * length // sum(x.size for x in run.draws.values()))
             if run.converged or length >= cap:
                 break
+            review(run)
             worst = min(d.ess for d in run.diagnoses.values() if not d.converged)
             growth = min(max(1.25 * ESS_ABOVE / max(1, worst), 1.5), 8)
             if open_ended:
@@ -193,7 +196,8 @@ def sample(
                     break
                 growth = outlook.growth
                 clock.expect(min(outlook.needed, cap) - length, outlook.goal)
-            wanted = min(cap, 500 * math.ceil(length * growth / 500))
+            step = 100 if open_ended else 500
+            wanted = min(cap, step * math.ceil(length * growth / step))
             bar.extend(wanted - length)
     if ended:
         warnings.warn(spelt(ended.text), NondetectWarning, stacklevel=2)

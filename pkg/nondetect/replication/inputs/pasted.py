@@ -161,10 +161,11 @@ class Document:
         edges = [0, *(edge for code in models for edge in (code.start, code.end)), len(text)]
         for at, stop in batched(edges, 2):
             line, after_values = text.count("\n", 0, at) + 1, at > 0
+            after_model = True  # until a list or a table shows that the model has ended
             while True:
                 found = BLOCK.search(text, at, stop)
                 between = text[at : found.start() if found else stop].split("\n")
-                _check_prose(between, line, after_values or not models)
+                _check_prose(between, line, after_values or not models, after_model)
                 if not found:
                     break
                 first = line + len(between) - 1
@@ -182,6 +183,7 @@ class Document:
                     )
                 at, line = end, line + text.count("\n", start, end)
                 after_values = kind != "assignment"
+                after_model &= not after_values
 
 
 def _is_model(body: str) -> bool:
@@ -199,12 +201,14 @@ def _is_heading(words: str) -> bool:
     )
 
 
-def _check_prose(lines: Sequence[str], first: int, after_values: bool) -> None:
+def _check_prose(lines: Sequence[str], first: int, after_values: bool, after_model: bool) -> None:
     """Code or numbers must not follow straight on from a model or values."""
-    depth = 0
+    depth, has_code = 0, False
     for line, words in enumerate(lines, first):
         depth += words.count("{") - words.count("}")
-        if (after_values and NOT_PROSE.search(words[:200])) or depth < 0:
+        has_code |= bool(DISTRIBUTED.search(words[:200])) or "<-" in words
+        stray = depth < 0 and (after_model or has_code)
+        if (after_values and NOT_PROSE.search(words[:200])) or stray:
             raise Refusal(
                 f'"{words.strip()[:60]}" is outside the model and any list of values. '
                 "Check the brackets above it, or start it with # if it is a remark.",

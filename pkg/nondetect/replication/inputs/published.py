@@ -129,8 +129,11 @@ def _rows(
             allowed = high - found if wanted > found else found - low
         elif each.figure == "sd":
             found, allowed = sd, scale * ((values - values.mean()) ** 2).std() / (2 * sd or 1)
+            allowed += sd * scale**2 / 2  # from the error of the mean, which a fair coin's SD has
         else:
             found, allowed = values.mean(), scale * sd
+        if p is None and not sd and values[0] in (0, 1):  # an event too rare to have come up
+            allowed = scale if each.figure == "sd" else scale**2
         allowed += rounding
         if np.abs(values).max() < ROUNDING_NOISE:  # as in a sum that is constrained to be zero
             allowed = max(allowed, BUGS_LEAST_SD)

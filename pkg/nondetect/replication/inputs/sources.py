@@ -23,6 +23,7 @@ from nondetect.words import some
 
 LAST_LINE = 10**9
 FILE_NAME = re.compile(r"""["']([^"'\n]{1,200}\.(?:txt|bugs?|jags?|odc|R))["']""", re.IGNORECASE)
+NAMED_VALUES = r"(?<![\w.])([A-Za-z][\w.]*+)[\"'`]?\s*+[=\[]"
 FROM_R = (
     "Scripts are read, not run. Save the data from R with saveRDS and give `data=FILE`, "
     "or run the script in R with nd_bugs in place of bugs."
@@ -147,6 +148,10 @@ class Inputs:
             elif len(models) == 1 or roles.used & own.keys():
                 data.append((block.line, own))
         near = [each for each in data if each[0] in within]
+        if len(models) > 1 and roles.random == roles.outcomes:
+            # It only simulates, so another model's outcomes are not meant for it.
+            far = [(line, _among(x, roles.constants)) for line, x in data if line not in within]
+            data = [*near, *(each for each in far if each[1])]
         sets = data_sets(near or data, roles.used)
         if sets:
             at = choices.pick("data", [each.describe() for each in sets])
@@ -157,7 +162,7 @@ class Inputs:
                 self._with_data = range(sets[at].lines[0], end)
                 inits = [x for x in inits if x[0].line in self._with_data] or inits
         lacking = (roles.constants | roles.outcomes) - values.names()
-        rest = [(line, {name: x[name] for name in lacking & x.keys()}) for line, x in data]
+        rest = [(line, _among(x, lacking)) for line, x in data]
         if others := data_sets([each for each in rest if each[1]], roles.used):
             if len(others) > 1:
                 lines = some([str(each.lines[0]) for each in others])
@@ -183,7 +188,8 @@ class Inputs:
             try:
                 found += [(block, each) for each in values.from_block(block)]
             except InputError:
-                if block.line in within or not own_lists:
+                concerns = values.roles.used & set(re.findall(NAMED_VALUES, block.text))
+                if (concerns or len(listed) == 1) and (block.line in within or not own_lists):
                     raise
         roles, known = values.roles, values.names() | {name for _, own in found for name in own}
         lacking = (roles.constants | roles.outcomes) - known
@@ -228,6 +234,10 @@ def _chosen_model(
     at = choices.pick("model", described)
     first = found[at][0] if len(found) > 1 or not models or found[at][1].embedded else 0
     return found[at][1], range(first, found[at + 1][0] if found[at + 1 :] else LAST_LINE)
+
+
+def _among(values: Named, names: set[str]) -> Named:
+    return {name: x for name, x in values.items() if name in names}
 
 
 def _sketch(code: Code) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from nondetect.errors import InputError
 from nondetect.measurements import Floats
-from nondetect.replication.inputs.draft import Draft
+from nondetect.replication.inputs.draft import Draft, above
 from nondetect.replication.inputs.graph import Graph
 from nondetect.replication.inputs.parsing import template
 from nondetect.replication.inputs.syntax import Expr, Program, Refusal, Relation, grouped, span
@@ -17,6 +17,7 @@ from nondetect.replication.methods.equivalents import (
     only_in_bugs,
     signature,
 )
+from nondetect.replication.methods.support import DISCRETE
 
 DIALECTS = ("bugs", "jags")
 JAGS_ONLY = {
@@ -25,6 +26,7 @@ JAGS_ONLY = {
     *("ifelse", "length", "dim", "c", "rep", "t", "order", "pnorm", "qnorm"),
 }
 EQUAL_WITHIN = 1e-6
+COUNTS = (*DISCRETE, "dmulti", "dinterval")
 WHOLE_FUNCTIONS = ("equals", "max", "min", "step")  # all that BUGS allows in a subscript
 
 type Evidence = dict[str, str]
@@ -80,6 +82,26 @@ def read_as_bugs(draft: Draft) -> None:
     """The differences that only the data can show."""
     _divide_whole_numbers(draft)
     draft.revise(lambda relation: [_loosen_equals(draft, relation)])
+    draft.revise(lambda relation: [_whole_factorials(draft, relation)])
+
+
+def _whole_factorials(draft: Draft, relation: Relation) -> Relation:
+    def may_have_fraction(argument: Expr) -> bool:
+        if draft.graph.fixed(relation, argument):
+            return bool((draft.graph.scalars(relation, argument) % 1 > 0).any())
+        names = above(draft.program, (x.text for x in relation.reads(argument)), False)
+        sources = (r for name in names for r in draft.graph.random(name))
+        return any(r.value.text not in COUNTS for r in sources)
+
+    def rounded(node: Expr, line: int) -> Expr:
+        if signature(node) != ("logfact", 1) or not may_have_fraction(node.parts[0]):
+            return node
+        new = template("logfact(trunc(a + 1.0E-10))", a=node.parts[0])
+        draft.note(line, f"{node} is {new}", "BUGS drops the fraction before a factorial.")
+        return new
+
+    changed = relation.rewrite(rounded)
+    return relation if changed.value == relation.value else changed
 
 
 def _loosen_equals(draft: Draft, relation: Relation) -> Relation:
@@ -168,9 +190,7 @@ def _differences(draft: Draft) -> Iterator[tuple[int, str]]:
         yield change.line, f"{change.what} in BUGS but not in JAGS"
     for relation in draft.program.relations:
         for node in (node for part in relation.inputs() for node in part.walk()):
-            if signature(node) in FALSE_FRIENDS and not (
-                node.text == "trunc" and (draft.graph.scalars(relation, node.parts[0]) >= 0).all()
-            ):
+            if signature(node) in FALSE_FRIENDS:
                 yield relation.line, f"{node.text} differs between BUGS and JAGS"
 
 

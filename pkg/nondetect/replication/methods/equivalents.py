@@ -27,6 +27,7 @@ FUNCTIONS = {
 }
 DISTRIBUTIONS = {
     ("dgeom0", 1): "dnegbin(a, 1)",
+    ("dgeom", 1): "dgeom1(a)",
     ("dggamma", 3): "dgen.gamma(a, b, c)",
     ("gen.gamma", 3): "dgen.gamma(a, b, c)",
     ("ddirich", 1): "ddirch(a)",
@@ -36,7 +37,6 @@ ROUNDED_DOWN = "trunc(a) - (trunc(a) > a)"
 SLOPE = " / ".join(f"inprod({v}, (rank(b) == {{0}}) - (rank(b) == {{1}}))" for v in "cb")
 # JAGS has these too, with another meaning.
 FALSE_FRIENDS = {
-    ("trunc", 1): (ROUNDED_DOWN, "BUGS rounds down, and JAGS towards zero."),
     ("interp.lin", 3): (
         f"interp.lin(a, b, c) + min(a - min(b), 0) * ({SLOPE.format(2, 1)})"
         f" + max(a - max(b), 0) * ({SLOPE.format('length(b)', 'length(b) - 1')})",

@@ -1,6 +1,7 @@
 """Run the translated model, from starts that work and with the samplers that suit it."""
 
 import re
+import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -23,9 +24,18 @@ from nondetect.results.sampling import MOST_STORED, Run, Sampling, sample
 MOST_AT_ONCE = 5_000_000  # numbers of one chain, fetched before the unwanted ones are dropped
 IMPOSSIBLE = re.compile(r"in node (?:\W*([\w.]+))?|Invalid parent|Slicer stuck|log density")
 TEST_ITERATIONS = 20
-# The trial of the glm module: one chain, and the gain in ESS that pays for its slower iterations.
-TRIAL_ADAPT, TRIAL_DRAWS, GOOD_ENOUGH, WORTHWHILE = 200, 400, 60, 2.5
+# JAGS moves these by Metropolis steps, which stay as they were tuned, even on the way in.
+VECTORS = ("dmnorm", "dmnorm.vcov", "ddirch")
+USUAL_ADAPT, LONG_ADAPT = 500, 20_000
+UNTUNED_DRAWS, UNTUNED_RHAT = 4000, 1.1
+# The trial of the glm module has one chain, which grows until its ESS can be told from noise.
+TRIAL_ADAPT, TRIAL_DRAWS = 100, (400, 1200, 3600)
+GOOD_ENOUGH, TELLING, WORTHWHILE = 40, 40, 2
 GLM_OUTCOMES = ("dnorm", "dbern", "dbin", "dpois", "dt", "dlogis", "dmnorm")
+
+
+class _UntunedError(Exception):
+    """The chains disagree, and longer tuning may cure that."""
 
 
 @dataclass(eq=False)
@@ -33,6 +43,7 @@ class Job:
     """A translated model, with what is needed to run it.
 
     Attributes:
+        adapt: None leaves it to the job.
         averaged: Variables of which only the posterior means are wanted.
         account: Sentences on what had to be chosen along the way.
     """
@@ -41,7 +52,7 @@ class Job:
     starts: Starts
     monitors: Monitors
     sampling: Sampling
-    adapt: int
+    adapt: int | None
     modules: Sequence[str]
     averaged: Sequence[str] = ()
     thin: int = 1
@@ -60,7 +71,7 @@ class Job:
             [_for_jags(each, used) for each in starts.inits],
             starts.seeds,
             [in_jags(name) for name in dict.fromkeys([*self.monitors.chosen, *self.averaged])],
-            self.adapt,
+            USUAL_ADAPT if self.adapt is None else self.adapt,
             self.modules,
             starts.generators,
         )
@@ -102,33 +113,48 @@ class Job:
         return self._sampled_as(model)
 
     def _sampled_as(self, model: jags.Model) -> Run:
-        with jags.Chains(model, self.sampling.workers) as chains:
-            sampler = _Selecting(chains, self.monitors, self.averaged, self.thin)
-            run = sample(sampler, self.sampling, model=model, open_ended=True)
+        def review(run: Run) -> None:
+            apart = any(each.rhat > UNTUNED_RHAT for each in run.diagnoses.values())
+            may_retune = self.adapt is None and model.adapt < LONG_ADAPT
+            if may_retune and apart and run.length >= UNTUNED_DRAWS and self._has_unknown(VECTORS):
+                raise _UntunedError
+
+        try:
+            with jags.Chains(model, self.sampling.workers) as chains:
+                sampler = _Selecting(chains, self.monitors, self.averaged, self.thin)
+                run = sample(sampler, self.sampling, model=model, open_ended=True, review=review)
+        except _UntunedError:
+            said = f"The chains disagreed, so they began again with {LONG_ADAPT:,} tuning steps."
+            print(said, file=sys.stderr)
+            self.account.append(said)
+            return self._sampled_as(replace(model, adapt=LONG_ADAPT))
         self.means = {name: total / sampler.done for name, total in sampler.totals.items()}
         return run
 
-    def _glm_mixes_better(self, model: jags.Model) -> bool:
-        relations = [r for r in self.draft.program.relations if r.random]
-        effects = any(
-            r.value.text in ("dnorm", "dmnorm") and not is_data(self.draft, r) for r in relations
-        )
-        if not (effects and any(r.value.text in GLM_OUTCOMES and r.loops for r in relations)):
-            return False
-        plain = self._trial(model)
-        try:
-            glm = replace(model, modules=[*model.modules, "glm"])
-            return plain < GOOD_ENOUGH and self._trial(glm) > WORTHWHILE * plain
-        except EngineError:
-            return False
+    def _has_unknown(self, distributions: Collection[str]) -> bool:
+        random = (relation for relation in self.draft.program.relations if relation.random)
+        return any(r.value.text in distributions and not is_data(self.draft, r) for r in random)
 
-    def _trial(self, model: jags.Model) -> float:
-        """The ESS of the slowest nodes. Their harmonic mean is steadier than the least."""
+    def _glm_mixes_better(self, model: jags.Model) -> bool:
+        outcomes = {r.value.text for r in self.draft.program.relations if r.random and r.loops}
+        if not (self._has_unknown(("dnorm", "dmnorm")) and outcomes & set(GLM_OUTCOMES)):
+            return False
+        for draws in TRIAL_DRAWS:
+            if (plain := self._trial(model, draws)) >= GOOD_ENOUGH * draws / TRIAL_DRAWS[0]:
+                return False
+            try:
+                glm = self._trial(replace(model, modules=[*model.modules, "glm"]), draws)
+            except EngineError:
+                return False
+            if glm == plain or max(glm, plain) >= TELLING:  # Equal, if it took over no node.
+                break
+        return glm > WORTHWHILE * plain
+
+    def _trial(self, model: jags.Model, length: int) -> float:
+        """The ESS of the slowest node."""
         with jags.Chains(_one_chain(model, 0, TRIAL_ADAPT), 1) as chains:
-            draws = _Selecting(chains, self.monitors).draw(TRIAL_DRAWS, _unwatched)
-        slowest = np.sort([each.ess for each in diagnose(draws).values()])[:3]
-        slowest = slowest[~np.isnan(slowest)]
-        return len(slowest) / (1 / slowest).sum() if len(slowest) else np.inf
+            draws = _Selecting(chains, self.monitors).draw(length, _unwatched)
+        return float(np.fmin.reduce([np.inf, *(each.ess for each in diagnose(draws).values())]))
 
     def _prune(self) -> bool:
         """JAGS works out even nodes that nothing uses, and stops if one is undefined at first."""

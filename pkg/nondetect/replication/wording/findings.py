@@ -1,7 +1,7 @@
 """A replication in plain sentences."""
 
 from nondetect.replication.inputs.published import ASSUMED_ESS, ERRORS_ALLOWED
-from nondetect.replication.result import Replication
+from nondetect.replication.result import NO_DRAWS_YET, Replication
 from nondetect.results.citations import JAGS, Paragraph
 from nondetect.results.draws import ESS_ABOVE, RHAT_BELOW
 from nondetect.words import counted, some
@@ -9,7 +9,9 @@ from nondetect.words import counted, some
 
 def findings(result: Replication) -> list[str]:
     changes = counted(len(result.changes), "change") if result.changes else "no change"
-    if not result.run:
+    if result.interrupted:
+        said = [f"The model needs {changes} to run in JAGS.", NO_DRAWS_YET]
+    elif not result.run:
         said = [f"The model needs {changes} to run in JAGS. It was checked, but not run."]
     elif ended := result.run.ended:
         verdict = "met the criteria so far" if result.run.converged else "NOT converged"
@@ -37,7 +39,8 @@ def findings(result: Replication) -> list[str]:
 
 
 def details(result: Replication) -> list[str]:
-    return [*result.account, f"JAGS: {result.run.describe()}" if result.run else "Not run."]
+    no_run = "No draws." if result.interrupted else "Not run."
+    return [*result.account, f"JAGS: {result.run.describe()}" if result.run else no_run]
 
 
 def paragraph(result: Replication) -> Paragraph:
