@@ -40,6 +40,7 @@ FORMS = {
     "escaped.R": f'm <- "{MODEL.replace("\n", "\\n")}"\nwin.data <- {DATA}',
     "nimble.R": f"code <- nimbleCode({BODY})\n"
     "m <- nimbleModel(code, constants = list(N = 4), data = list(y = c(1, 2, 3, 6)))",
+    "brugs.R": f'm <- "{MODEL}"\nmodelCheck("m.txt")\nmodelData(bugsData({DATA}))\nmodelCompile()',
     "script.py": PYTHON,
     "book.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": ["%time\n", PYTHON]}]}),
     "readme.md": f"# Wells\n```\n{MODEL}\n```\nWe used N = 9, or so.\n```\n{DATA}\n```\n",
@@ -100,6 +101,67 @@ def test_a_script_finds_its_files_beside_it(csv):
         'w <- read.csv("C:/me/wells.csv")\nbugs(list(y = log(w$conc), N = nrow(w)), NULL, "mu",'
     )
     np.testing.assert_allclose(data_of(csv(f'{script} "wells.bug")', "run.R"))["y"], np.log(Y))
+
+
+BESIDE = {
+    "a.txt": "# wells\nsite conc\na 1\nb 2\nc 3\nd 6\n",
+    "b.txt": "conc\nr1 1\nr2 2\nr3 3\nr4 6\n",
+    "c.csv": "1;1,0\n2;2,0\n3;3,0\n4;6,0\n",
+    "conc.csv": "conc\n9\n",
+    "data/conc.csv": "conc\n1\n2\n3\n6\n",
+}
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        'w <- read.table("a.txt", header = TRUE); y <- w[, "conc"]',
+        'w <- read.table(file = "b.txt"); y <- w[["conc"]]',
+        'f <- "c.csv"; w <- read.csv2(f, header = FALSE); y <- w[, 2]',
+        'w <- read.csv(file.path("data", "conc.csv")); y <- with(w, conc)',
+        'w <- read.table(header = T, text = "y\n1\n2\n3\n6"); attach(w)',
+        "y <- c(1, 2, 3, 6); w <- data.frame(y = c(0, 0, 0, 0)); attach(w)",
+        "x <- c(1, 2, 3, 5); y <- x + as.numeric(x > 4)",
+    ],
+)
+def test_a_script_reads_its_tables_as_r_does(csv, tmp_path, reading):
+    (tmp_path / "data").mkdir()
+    for name, text in BESIDE.items():
+        csv(text, name)
+    script = f'm <- "{MODEL}"\n{reading}\nstr(d <- list(y = y, N = length(y)))\njags(d, m)'
+    assert list(data_of(csv(script, "run.R"))["y"]) == Y
+
+
+@pytest.mark.parametrize(
+    ("reading", "said"),
+    [
+        ('w <- read.csv("w.csv", skip = 1); y <- w$y', "read, not run"),
+        ('w <- read.csv("w.csv"); attach(w); attach(other)', "read, not run"),
+        ('w <- read.csv("w.csv"); attach(w); y[2] <- NA', "read, not run"),
+        ('w <- read.csv("../lost.csv"); y <- w$y', "lost.csv: put that in its folder"),
+    ],
+)
+def test_a_table_that_may_be_another_is_not_taken(csv, reading, said):
+    csv("y\n1\n2\n3\n6\n", "w.csv")
+    with pytest.raises(nd.InputError, match=said):
+        translated(csv(f'm <- "{MODEL}"\n{reading}\njags(list(y = y, N = 4), m)', "run.R"))
+
+
+def test_a_simulation_does_not_borrow_the_next_models_data():
+    simulation = "model { for (i in 1:N) { y[i] ~ dnorm(0, 1) } }"
+    assert set(data_of(f"{simulation}\n{MODEL}\n{DATA}", choose="model1")) == {"N"}
+
+
+def test_slips_that_do_not_touch_the_model_are_passed_over():
+    text = f"{MODEL}\nlist(N = 4 y = c(1, 2, 3, 6))\nIn R, list(z = qq(1)) and\n}}"
+    assert list(data_of(text)["y"]) == Y
+
+
+def test_an_event_that_never_came_up_matches_a_rare_one_only():
+    model = "model { x ~ dnorm(0, 1)\n rare <- step(x - 6)\n other <- step(x - 7) }"
+    table = "node mean sd\nrare 0.0001 0.01\nother 0.2 0.4\n"
+    verdicts = run(model, against=table).comparison["verdict"]
+    assert list(verdicts) == ["reproduced", "reproduced", "differs", "differs"]
 
 
 def test_nimbles_parameters():

@@ -244,7 +244,13 @@ def test_an_interrupted_command_prints_and_fails(length, monkeypatch, capsys):
         advance(clock, iterations)
 
     monkeypatch.setattr(outlook.Clock, "advance", interrupting)
-    words = ["model { x ~ dnorm(3, 1) y ~ dnorm(x, 1) } list(y = 1)", length, "1000000", "--jobs", "1"]
+    words = [
+        "model { x ~ dnorm(3, 1) y ~ dnorm(x, 1) } list(y = 1)",
+        length,
+        "1000000",
+        "--jobs",
+        "1",
+    ]
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # Test runners may ignore it.
     try:
         with pytest.raises(click.Abort), pytest.warns(nd.NondetectWarning, match="UNFINISHED"):

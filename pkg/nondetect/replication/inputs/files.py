@@ -15,7 +15,7 @@ import pandas as pd
 from nondetect.errors import InputError
 from nondetect.reading.delimited import as_utf8
 from nondetect.reading.sources import unpacked_bytes
-from nondetect.replication.inputs import odc
+from nondetect.replication.inputs import odc, scripts
 from nondetect.replication.inputs.pasted import Document
 from nondetect.replication.inputs.values import Frame
 from nondetect.words import some
@@ -114,8 +114,13 @@ def _plain(value: Any) -> Any:
 
 
 def beside(folder: Path, name: str) -> Path | None:
-    """Scripts hold their author's paths, so only the name counts, in any letter case."""
-    wanted = PureWindowsPath(name).name.casefold()
+    """Scripts hold their author's paths. Unless one leads down from this folder, only the name
+    counts, in any letter case."""
+    given = PureWindowsPath(name)
+    below = folder.joinpath(*given.parts)
+    if not given.anchor and ".." not in given.parts and os.path.isfile(below):  # noqa: PTH113
+        return below
+    wanted = given.name.casefold()
     found = (path for path in _files_in(folder) if path.name.casefold() == wanted)
     return next(found, None)
 
@@ -144,14 +149,14 @@ class Bundle:
             return cls._scripted(path) if _is_script(path) else cls._by_name(path)
         files = _files_in(path)
         texts = [file for file in files if file.suffix.lower() in TEXT_SUFFIXES]
-        scripts = list(filter(_is_script, texts))
-        found = scripts or list(filter(holds_model, texts))
+        scripted = list(filter(_is_script, texts))
+        found = scripted or list(filter(holds_model, texts))
         if len(found) != 1:
             names = f": {some([file.name for file in found], 20)}" if found else ""
-            kinds = "scripts" if scripts else "models"
+            kinds = "scripts" if scripted else "models"
             raise InputError(f"{path} holds {len(found)} {kinds}{names}. Give the file of one.")
-        if scripts:
-            return cls._scripted(scripts[0])
+        if scripted:
+            return cls._scripted(scripted[0])
         others = [f for f in files if f != found[0] and f.suffix.lower() in VALUE_SUFFIXES]
         inits = [file for file in others if "init" in file.stem.lower()]
         data = [file for file in others if "data" in file.name.lower() and file not in inits]
@@ -215,4 +220,5 @@ def _arguments(script: str, step: str) -> list[str]:
 def _is_script(path: Path) -> bool:
     text = _head(path)
     compiles = re.search(r"(?m)^[ \t]*+(?:compile|modelCompile)\b", text)
-    return bool(compiles and _arguments(text, "model"))
+    in_r = path.suffix.lower() in scripts.SUFFIXES  # BRugs has the same commands.
+    return bool(compiles and not in_r and _arguments(text, "model"))

@@ -19,6 +19,7 @@ PARAMETERS: dict[str, Sequence[dict[str, str]]] = {
     "ddexp": ({"location": "a"}, RATE),
     "dunif": ({"min": "a"}, {"max": "a"}),
     "dbeta": ({"shape1": "a"}, {"shape2": "a"}),
+    "dcar_normal": ({"adj": "a"}, {"weights": "a"}, {"num": "a"}, {"tau": "a"}, {"zero_mean": "a"}),
     "dchisq": ({"df": "a"},),
     "dpois": ({"lambda": "a"},),
     "ddirch": ({"alpha": "a"},),

@@ -144,6 +144,10 @@ class _Tree(Transformer[Token, Any]):
         if any(isinstance(each, tuple) for each in arguments):
             forms = nimble.in_order(name, arguments, name.line)
             arguments = [template(form, a=value, first=forms[0][1]) for form, value in forms]
+        if name == "dcar_normal":
+            if arguments[4:] != [syntax.number(1)]:
+                raise Refusal("dcar_normal can be translated only with zero_mean = 1.", name.line)
+            return syntax.call("car.normal", *arguments[:4])
         return syntax.call(nimble.ALIASES.get(name, str(name)), *arguments)
 
     def group(self, expression: Expr) -> Expr:

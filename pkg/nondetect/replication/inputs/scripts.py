@@ -10,8 +10,10 @@ from typing import Any
 
 from nondetect.replication.inputs.pasted import FENCE
 from nondetect.replication.inputs.values import Named
+from nondetect.words import some
 
 SUFFIXES = (".r", ".rmd", ".qmd", ".py", ".ipynb")
+FROM_R = "Scripts are read, not run. Save the data from R with saveRDS and give `data=FILE`."
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,16 @@ class Fit:
     inits: list[Named] = field(default_factory=list)
     monitor: list[str] = field(default_factory=list)
     dialect: str = ""
+    absent: list[str] = field(default_factory=list)  # files that it reads, and that are not there
+
+    @property
+    def remedy(self) -> str:
+        """For data that could not be read."""
+        if self.absent:
+            return f"It reads {some(self.absent)}: put that in its folder. {FROM_R}"
+        in_r = "run the script in R with nd_bugs in place of bugs"
+        in_r = in_r if self.dialect == "bugs" else "give them to nd_replicate in R"
+        return f"{FROM_R.removesuffix('.')}, or {in_r}."
 
 
 def as_sets(inits: Any) -> list[Named]:

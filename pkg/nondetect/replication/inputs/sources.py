@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Self
 
 from nondetect.errors import InputError
-from nondetect.replication.inputs import python_scripts, r_scripts, scripts
+from nondetect.replication.inputs import python_scripts, r_code, r_scripts, scripts
 from nondetect.replication.inputs.contents import Choices, data_sets
 from nondetect.replication.inputs.files import Bundle, Text, beside, holds_model, path_of, read_text
 from nondetect.replication.inputs.given import Given, Values
@@ -23,11 +23,8 @@ from nondetect.words import some
 
 LAST_LINE = 10**9
 FILE_NAME = re.compile(r"""["']([^"'\n]{1,200}\.(?:txt|bugs?|jags?|odc|R))["']""", re.IGNORECASE)
+MODEL_FILE = r"""(?i)["']([^"'\n]{1,200}\.(?:bugs?|jags?))["']"""
 NAMED_VALUES = r"(?<![\w.])([A-Za-z][\w.]*+)[\"'`]?\s*+[=\[]"
-FROM_R = (
-    "Scripts are read, not run. Save the data from R with saveRDS and give `data=FILE`, "
-    "or run the script in R with nd_bugs in place of bugs."
-)
 
 
 @dataclass(eq=False)
@@ -116,10 +113,10 @@ class Inputs:
             fitting = [x for x in lists if roles.constants <= x.keys()]
             fit.data = fitting[0] if len(fitting) == 1 else loose
             if len(fitting) > 1 and asked_to_supply:
-                raise InputError(f"Several lists of the script could be the data. {FROM_R}")
+                raise InputError(f"Several lists of the script could be the data. {fit.remedy}")
         if isinstance(fit.data, Unread):
             if asked_to_supply:
-                raise Refusal(f"the script works out its data. {FROM_R}", fit.data.line)
+                raise Refusal(f"the script works out its data. {fit.remedy}", fit.data.line)
         elif known := {name: x for name, x in fit.data.items() if not isinstance(x, Unread)}:
             self.values.add(known)
             self.read.append(f"the script's {some(list(known))} as data")
@@ -132,7 +129,8 @@ class Inputs:
         needed = self.values.roles.used - self.values.names()
         data = fit.data if isinstance(fit.data, dict) else {}
         if lacking := [name for name in data if name in needed]:
-            raise Refusal(f"the script works out {some(lacking)}. {FROM_R}", data[lacking[0]].line)
+            said = f"the script works out {some(lacking)}. {fit.remedy}"
+            raise Refusal(said, data[lacking[0]].line)
 
     def _take_document(
         self, document: Document, models: Sequence[Code], within: range, choices: Choices
@@ -228,6 +226,9 @@ def _chosen_model(
             if (file := beside(path.parent, name[1])) and holds_model(file):
                 line = document.text.count("\n", 0, name.start()) + 1
                 found += [(line, code) for code in Document.of(read_text(file)).models()[:1]]
+    if not found and (names := re.findall(MODEL_FILE, document.text)):
+        wanted = some([PureWindowsPath(name).name for name in names])
+        raise Refusal(f"There is no model in this text. It names {wanted}: put that in its folder.")
     if not found:
         raise Refusal('There is no model in this text. One starts with "model {".')
     described = [f"line {line}, {_sketch(code)}" for line, code in found]
@@ -252,7 +253,7 @@ def _fit_of(document: Document, embedded: bool, path: Path | None, within: range
     script = scripts.without_prose(document.original)
     if module := python_scripts.parse_python(script):
         return python_scripts.read_fit(module, within.start, within.stop)
-    statements = r_scripts.statements(script)
+    statements = r_code.statements(script)
     fit = r_scripts.read_fit(statements, within.start, within.stop, path and path.parent)
     in_bugs = any(re.match(r"\s*(?:list\s*\(|[\w.]+\[\]\s+[\w.]+\[)", x.text) for x in statements)
     return None if in_bugs and fit.data is None else fit

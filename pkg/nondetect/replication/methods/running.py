@@ -27,7 +27,7 @@ TEST_ITERATIONS = 20
 # JAGS moves these by Metropolis steps, which stay as they were tuned, even on the way in.
 VECTORS = ("dmnorm", "dmnorm.vcov", "ddirch")
 USUAL_ADAPT, LONG_ADAPT = 500, 20_000
-UNTUNED_DRAWS, UNTUNED_RHAT = 4000, 1.1
+UNTUNED_DRAWS, UNTUNED_ESS = 4000, 100
 # The trial of the glm module has one chain, which grows until its ESS can be told from noise.
 TRIAL_ADAPT, TRIAL_DRAWS = 100, (400, 1200, 3600)
 GOOD_ENOUGH, TELLING, WORTHWHILE = 40, 40, 2
@@ -35,7 +35,7 @@ GLM_OUTCOMES = ("dnorm", "dbern", "dbin", "dpois", "dt", "dlogis", "dmnorm")
 
 
 class _UntunedError(Exception):
-    """The chains disagree, and longer tuning may cure that."""
+    """The chains mix slowly, and longer tuning may cure that."""
 
 
 @dataclass(eq=False)
@@ -114,9 +114,9 @@ class Job:
 
     def _sampled_as(self, model: jags.Model) -> Run:
         def review(run: Run) -> None:
-            apart = any(each.rhat > UNTUNED_RHAT for each in run.diagnoses.values())
+            slow = any(each.ess < UNTUNED_ESS for each in run.diagnoses.values())
             may_retune = self.adapt is None and model.adapt < LONG_ADAPT
-            if may_retune and apart and run.length >= UNTUNED_DRAWS and self._has_unknown(VECTORS):
+            if may_retune and slow and run.length >= UNTUNED_DRAWS and self._has_unknown(VECTORS):
                 raise _UntunedError
 
         try:
@@ -124,7 +124,7 @@ class Job:
                 sampler = _Selecting(chains, self.monitors, self.averaged, self.thin)
                 run = sample(sampler, self.sampling, model=model, open_ended=True, review=review)
         except _UntunedError:
-            said = f"The chains disagreed, so they began again with {LONG_ADAPT:,} tuning steps."
+            said = f"Mixing was slow, so the chains began again with {LONG_ADAPT:,} tuning steps."
             print(said, file=sys.stderr)
             self.account.append(said)
             return self._sampled_as(replace(model, adapt=LONG_ADAPT))
