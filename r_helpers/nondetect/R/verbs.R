@@ -145,7 +145,7 @@ nd_cluster <- function(
 nd_replicate <- function(
   model, data = NULL, inits = NULL, monitor = NULL, against = NULL,
   choose = NULL, dialect = NULL, modules = NULL, run = TRUE, level = 0.95,
-  seed = NULL, chains = 4, draws = NULL, burn = 1000, jobs = NULL, adapt = 1000,
+  seed = NULL, chains = 4, draws = NULL, burn = 1000, jobs = NULL, adapt = NULL,
   thin = 1
 ) {
   call_verb("replicate", match.call(), environment())

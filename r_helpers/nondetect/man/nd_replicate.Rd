@@ -6,7 +6,7 @@
 nd_replicate(
   model, data = NULL, inits = NULL, monitor = NULL, against = NULL,
   choose = NULL, dialect = NULL, modules = NULL, run = TRUE, level = 0.95,
-  seed = NULL, chains = 4, draws = NULL, burn = 1000, jobs = NULL, adapt = 1000,
+  seed = NULL, chains = 4, draws = NULL, burn = 1000, jobs = NULL, adapt = NULL,
   thin = 1
 )
 }
@@ -30,7 +30,8 @@ nd_replicate(
   \item{draws}{Draws to keep for each chain. By default, as many as convergence needs.}
   \item{burn}{Iterations to discard at the start of each chain.}
   \item{jobs}{Worker processes; by default one for each core. Results do not depend on it.}
-  \item{adapt}{Iterations in which JAGS tunes its samplers, before burn-in.}
+  \item{adapt}{Iterations in which JAGS tunes its samplers, before burn-in. By default 500, or more
+    if they need it.}
   \item{thin}{Keep one iteration in this many, to save memory.}
 }
 % Written by tools/write_r_verbs.py down to here, and by hand below.
