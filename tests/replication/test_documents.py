@@ -46,6 +46,7 @@ FORMS = {
     "readme.md": f"# Wells\n```\n{MODEL}\n```\nWe used N = 9, or so.\n```\n{DATA}\n```\n",
     "named.txt": f"Model wells;\n{BODY}\n{DATA}",
     "capitals.txt": f"We take y ~ N(mu, 1) for\n1 2 3 6\nMODEL\n{BODY}\n{DATA}",
+    "numbered.txt": f"model2{BODY}\n}}\n{DATA}",
     "counted.txt": f"{MODEL}\nlist(y = c(1, 2, 3, 6), N = length(y))",
     "late.txt": f"{MODEL}\nInits\nlist(mu = 0)\nlist(N = 4)\nlist(y = c(1, 2, 3, 6))",
 }
@@ -155,6 +156,14 @@ def test_a_simulation_does_not_borrow_the_next_models_data():
 def test_slips_that_do_not_touch_the_model_are_passed_over():
     text = f"{MODEL}\nlist(N = 4 y = c(1, 2, 3, 6))\nIn R, list(z = qq(1)) and\n}}"
     assert list(data_of(text)["y"]) == Y
+
+
+def test_of_several_tables_the_nearest_is_compared_unless_one_is_chosen():
+    text = f"{MODEL}\n{DATA}\nnode mean sd\nmu 7.0 0.5\nnode mean sd\nmu 3.0 0.5\n"
+    result = run(text)
+    assert list(result.comparison["published"]) == ["3.0", "0.5"]
+    assert "Of 2 printed tables" in " ".join(result.findings())
+    assert run(text, choose="results1").comparison["verdict"][0] == "differs"
 
 
 def test_an_event_that_never_came_up_matches_a_rare_one_only():

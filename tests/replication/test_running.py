@@ -260,6 +260,20 @@ def test_an_interrupted_command_prints_and_fails(length, monkeypatch, capsys):
     assert "UNFINISHED" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    "trick",
+    [
+        "z <- 0\n z ~ dpois(phi)\n phi <- pow(x, 2) / 2 - 1",
+        "z <- 1\n z ~ dbern(p)\n p <- exp(1 - pow(x, 2) / 2)",
+    ],
+)
+def test_a_trick_whose_constant_is_too_small_loses_nothing(trick):
+    result = run(f"model {{ {trick}\n x ~ dunif(-9, 9) }}", monitor=["x", "deviance"])
+    assert_posterior(result, "x", 0, 1)
+    draws = result.draws()
+    np.testing.assert_allclose(draws["deviance"], draws["x"] ** 2 - 2, atol=1e-9)
+
+
 def test_a_vector_that_was_tuned_far_from_its_posterior_is_tuned_again():
     model = """model { b[1:3] ~ dmnorm(zero[], prec[,])
       for (j in 1:3) { y[j] ~ dt(b[j], tau[j], 1.0E6) } }"""

@@ -15,7 +15,7 @@ from nondetect.options.shared import Level
 from nondetect.reading import Source
 from nondetect.replication.inputs.draft import Draft
 from nondetect.replication.inputs.given import Given
-from nondetect.replication.inputs.published import Printed, compare, read_published
+from nondetect.replication.inputs.published import Printed, compare_nearest, read_published
 from nondetect.replication.inputs.sources import Inputs
 from nondetect.replication.methods import dialect as dialects
 from nondetect.replication.methods.bounds import is_data
@@ -117,17 +117,17 @@ def replicate(
     if run:
         jags.warm_up(sampling.workers)
     inputs = Inputs.of(model, data, inits, choose)
-    if against is None and inputs.results:
-        against = inputs.results.frame()
-    printed = None if against is None else read_published(against, level)
+    sources = {run.line: run.frame() for run in inputs.results} if against is None else {0: against}
+    tables = {line: read_published(source, level) for line, source in sources.items()}
+    printed = [figure for table in tables.values() for figure in table]
     refuse_what_has_none(inputs.program)
     draft = Draft(inputs.program, inputs.values.for_model())
     check_names(draft.program, draft.data, inputs.unused)
     inputs.values.check_columns(draft.program, lambda: draft.graph)
     dialect, why = dialects.decide(draft, dialect, inputs.values.hints)
-    translate(draft, as_bugs=dialect == "bugs")
+    translate(draft, dialect)
     named = [str(node) for node in monitor if node]
-    monitors, dic = _monitors(draft, named, [] if named else inputs.monitor, printed or [])
+    monitors, dic = _monitors(draft, named, [] if named else inputs.monitor, printed)
     starts = Starts.of(draft, inputs.inits, sampling)
     loaded = [x for x in dict.fromkeys([*modules, *needed_modules(draft.program)]) if x != "none"]
     parents = plug_in_parents(draft) if dic else []
@@ -143,7 +143,7 @@ def replicate(
         finished = None
     translated = (finished and finished.model) or job.model()
     dhat = job.deviance_at_means() if finished and parents else math.nan
-    comparison = compare(printed, finished) if printed and finished else None
+    comparison, chosen = compare_nearest(tables, finished) if tables and finished else (None, [])
     account = [why, *starts.account(len(inputs.inits)), *job.account]
     if inputs.read:
         account.insert(1, f"Beside the model: {', '.join(inputs.read)}.")
@@ -168,7 +168,7 @@ def replicate(
         comparison=comparison,
         lines=[line for _, line in draft.program.lines()],
         account=account,
-        remarks=[*cautions, *censoring],
+        remarks=[*chosen, *cautions, *censoring],
         fixed=monitors.fixed(draft.graph),
         has_dic=dic and finished is not None,
         interrupted=run and finished is None,

@@ -30,13 +30,13 @@ class Choices:
             numbers[found[1] or "model"] = int(found[2])
         return cls(numbers)
 
-    def pick(self, kind: str, described: Sequence[str], default: int | None = None) -> int:
+    def pick(self, kind: str, described: Sequence[str]) -> int:
         """The index of the one that is meant."""
         self.asked.add(kind)
         if 1 <= self.numbers.get(kind, 0) <= len(described):
             return self.numbers[kind] - 1
-        if kind not in self.numbers and (len(described) == 1 or default is not None):
-            return default or 0
+        if kind not in self.numbers and len(described) == 1:
+            return 0
         answers = {words: f"{kind}{number}" for number, words in enumerate(described, 1)}
         asking = f"Two or more {KINDS[kind]} are given."
         if len(described) == 1:

@@ -35,7 +35,7 @@ DECLARED = r"[\w.]++\s*+(?:\[[^]{}]{0,200}+\]\s*+)?"
 OPENING = re.compile(
     rf"(?:\bvar\s++{DECLARED}(?:,\s*+{DECLARED})*+;?\s*+)?"
     r"\b(?:(?P<data>data\s*+)"
-    r"|(?P<model>(?i:model)(?:[ \t]++[\w.]++\s*+;|\s*+;?)\s*+)"
+    r"|(?P<model>(?i:model)(?: ?\d{1,2})?(?:[ \t]++[\w.]++\s*+;|\s*+;?)\s*+)"
     r"|(?P<function>function\s*+\(\s*+\)\s*+|nimbleCode\s*+\(\s*+))\{"
 )
 DISTRIBUTED = re.compile(r"~\s*+[A-Za-z][\w.]*+\s*+\(")
@@ -161,11 +161,11 @@ class Document:
         edges = [0, *(edge for code in models for edge in (code.start, code.end)), len(text)]
         for at, stop in batched(edges, 2):
             line, after_values = text.count("\n", 0, at) + 1, at > 0
-            after_model = True  # until a list or a table shows that the model has ended
+            after_model, cut_off = at > 0, False  # A list or a table shows that a model has ended.
             while True:
                 found = BLOCK.search(text, at, stop)
                 between = text[at : found.start() if found else stop].split("\n")
-                _check_prose(between, line, after_values or not models, after_model)
+                _check_prose(between, line, after_values or not models, cut_off)
                 if not found:
                     break
                 first = line + len(between) - 1
@@ -184,6 +184,7 @@ class Document:
                 at, line = end, line + text.count("\n", start, end)
                 after_values = kind != "assignment"
                 after_model &= not after_values
+                cut_off = after_model
 
 
 def _is_model(body: str) -> bool:
@@ -201,13 +202,13 @@ def _is_heading(words: str) -> bool:
     )
 
 
-def _check_prose(lines: Sequence[str], first: int, after_values: bool, after_model: bool) -> None:
+def _check_prose(lines: Sequence[str], first: int, after_values: bool, has_code: bool) -> None:
     """Code or numbers must not follow straight on from a model or values."""
-    depth, has_code = 0, False
+    depth = 0
     for line, words in enumerate(lines, first):
         depth += words.count("{") - words.count("}")
         has_code |= bool(DISTRIBUTED.search(words[:200])) or "<-" in words
-        stray = depth < 0 and (after_model or has_code)
+        stray = depth < 0 and has_code
         if (after_values and NOT_PROSE.search(words[:200])) or stray:
             raise Refusal(
                 f'"{words.strip()[:60]}" is outside the model and any list of values. '

@@ -9,7 +9,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
-from nondetect.errors import InputError
+from nondetect.errors import InputError, spelt
 from nondetect.measurements import Floats
 from nondetect.reading import Source, Table, read_table
 from nondetect.replication.inputs.files import path_of, read_text
@@ -98,6 +98,19 @@ def _unless_printed(source: Source) -> Source:
 def compare(printed: list[Printed], run: Run) -> pd.DataFrame:
     """A row for each printed figure. `allowed` is the largest difference that would pass."""
     return pd.DataFrame(list(_rows(printed, dict(scalars(run.draws)), run)), columns=COLUMNS)
+
+
+def compare_nearest(
+    tables: Mapping[int, list[Printed]], run: Run
+) -> tuple[pd.DataFrame, list[str]]:
+    """A document often prints the results of variants too. Also says which line's were taken."""
+    each = {line: compare(table, run) for line, table in tables.items()}
+    line = max(each, key=lambda line: (each[line]["verdict"] == "reproduced").mean())
+    said = (
+        f"Of {len(each)} printed tables, that of line {line} agrees best, and is the one compared. "
+        "Name another as in `choose=results1`."
+    )
+    return each[line], [spelt(said)] if len(each) > 1 else []
 
 
 def gap_shares(comparison: pd.DataFrame) -> pd.Series:

@@ -60,7 +60,8 @@ class Roles:
         heading = block.heading.casefold() if block.kind != "assignment" else ""
         as_data, as_inits = "data" in heading, bool(re.search("init|start|chain", heading))
         own = self.used & set(names)
-        if as_inits and not as_data and own & self.random - self.outcomes:
+        no_data = not own & (self.constants | self.outcomes)
+        if as_inits and not as_data and (no_data or own & self.random - self.outcomes):
             return False
         if own & self.constants or not own & self.random:
             return True

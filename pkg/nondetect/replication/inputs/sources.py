@@ -41,7 +41,7 @@ class Inputs:
     inits: list[Named] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
     monitor: list[str] = field(default_factory=list)
-    results: Results | None = None
+    results: list[Results] = field(default_factory=list)
     _with_data: range = range(LAST_LINE)  # the lines under the chosen set of data
 
     @classmethod
@@ -77,7 +77,7 @@ class Inputs:
         if inputs.values.starts:
             inputs.read.append("some lists among the data as initial values")
         inputs.inits = inputs.values.read_inits(inits) or inputs.values.starts or inputs.inits
-        if inputs.results is None:
+        if not inputs.results:
             inputs._take_results(document, within, choices)
         choices.check_all_used()
         return inputs
@@ -101,7 +101,7 @@ class Inputs:
             values.hints = {bundle.dialect: f"its script is for {bundle.dialect.upper()}"}
         self.monitor += bundle.monitor
         if bundle.log and len(runs := printed_results(read_text(bundle.log))) == 1:
-            self.results = runs[0]
+            self.results = runs
             self.read.append(f"{bundle.log.name} as the published results")
 
     def _take_script(self, fit: Fit, asked_to_supply: bool) -> None:
@@ -201,19 +201,17 @@ class Inputs:
         return sorted(found, key=lambda each: each[0].line)
 
     def _take_results(self, document: Document, within: range, choices: Choices) -> None:
-        """By default the first table under the model and its data that names its nodes."""
+        """The tables under the model and its data that name its nodes, or the one chosen."""
         used = self.values.roles.used
         runs = [
             run
             for run in printed_results(document.plain)
             if run.line in within and any(node.partition("[")[0] in used for node in run.cells)
         ]
-        later = [at for at, run in enumerate(runs) if run.line in self._with_data]
-        if later or (runs and "results" in choices.numbers):
-            described = [f"line {run.line}" for run in runs]
-            self.results = runs[choices.pick("results", described, next(iter(later), 0))]
-            others = f" (one of {len(runs)}; see `choose=results2`)" if len(runs) > 1 else ""
-            self.read.append(f"line {self.results.line} as the published results{others}")
+        self.results = [run for run in runs if run.line in self._with_data]
+        if runs and "results" in choices.numbers:
+            self.results = [runs[choices.pick("results", [f"line {run.line}" for run in runs])]]
+        self.read += [f"line {run.line} as published results" for run in self.results]
 
 
 def _chosen_model(

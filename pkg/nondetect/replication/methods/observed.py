@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from nondetect.measurements import Bools
+from nondetect.replication.inputs.arithmetic import INVERSE_LINKS
 from nondetect.replication.inputs.draft import Draft, above
 from nondetect.replication.inputs.graph import Graph
 from nondetect.replication.inputs.parsing import template
@@ -21,6 +22,12 @@ COUNTS = {
     ("dpois", 1): "x * log(max(a, 1.0E-300)) - a - loggam(x + 1) + log(step(a))",
     ("dnegbin", 2): "loggam(x + b) - loggam(b) - loggam(x + 1) + log(step(a) * step(1 - a))"
     " + b * log(max(a, 1.0E-300)) + x * log(max(1 - a, 1.0E-300))",
+}
+# The count that is observed, operations that can take its parameter out of range, and the log
+# probability.
+TRICKS = {
+    ("dpois", 1): (0, {"+", "-", "log"}, "-a"),
+    ("dbern", 1): (1, {"/", "exp"}, "log(max(a, 0))"),
 }
 
 
@@ -113,6 +120,34 @@ def open_cycles(draft: Draft) -> None:
         yield replace(relation, value=copied(relation.value), bounds=bounds) if own else relation
 
     draft.revise(revised)
+
+
+def unchecked_tricks(draft: Draft, relation: Relation) -> Iterator[Relation]:
+    """In the zeros trick BUGS lets the mean be negative, and in the ones trick it lets the
+    probability pass 1. JAGS would cut those parts off the posterior, without a word."""
+    trick = TRICKS.get(signature(relation.value)) if relation.random else None
+    if trick and not relation.bounds and relation.block == "model":
+        (count, signs, form), (parameter,) = trick, relation.value.parts
+        counts = draft.graph.scalars(relation, relation.target)
+        if counts.size and (counts == count).all() and signs & _operations(draft, parameter):
+            logged = call("dloglik", template(form, a=parameter))
+            reason = f"In BUGS, {parameter} may leave the range that {relation.value.text} allows."
+            draft.note(relation.line, f"{relation.value} is {logged}", reason)
+            relation = replace(relation, value=logged)
+    yield relation
+
+
+def _operations(draft: Draft, expression: Expr) -> set[str]:
+    """Those in it, or in the definition of the node that it is."""
+    if expression.kind != "variable":
+        return {node.text for node in expression.walk() if node.kind in ("operator", "call")}
+    found: set[str] = set()
+    for source in draft.graph.defining.get(expression.text, ()):
+        if source.link:
+            found.add(INVERSE_LINKS[source.link])
+        elif not source.random:
+            found |= {x.text for x in source.value.walk() if x.kind in ("operator", "call")}
+    return found
 
 
 def broken_counts(draft: Draft, relation: Relation) -> Iterator[Relation]:

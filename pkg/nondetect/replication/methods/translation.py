@@ -35,7 +35,8 @@ FLAT = template("dnorm(0, 1.0E-100)")
 SYMMETRIC = ("dmnorm", "dmnorm.vcov", "dmt")
 
 
-def translate(draft: Draft, as_bugs: bool) -> None:
+def translate(draft: Draft, written_in: str | None) -> None:
+    as_bugs = written_in == "bugs"
     if as_bugs:
         dialect.regroup_ranges(draft)
     equivalents.replace_missing(draft, as_bugs)
@@ -45,6 +46,8 @@ def translate(draft: Draft, as_bugs: bool) -> None:
         check_indicators(draft.graph, found)
         draft.cautions += doubts(found)
     observed.work_out_partial_data(draft)
+    if written_in != "jags":
+        draft.revise(lambda relation: observed.unchecked_tricks(draft, relation))
     for step in (car_normal, _size_target, _split_vector, observed.broken_counts, _zeros_trick):
         draft.revise(lambda relation, step=step: step(draft, relation))  # type: ignore[misc]
     observed.move_transformed_data(draft)
