@@ -41,8 +41,8 @@ def figures(result, method, quantity):
     return found.dropna(subset="estimate")
 
 
-def rejected(result, method):
-    return f"{(figures(result, method, 'p')['estimate'] < 0.05).mean():.1%}"
+def rejected(result, method, p="p_corrected"):
+    return f"{(figures(result, method, p)['estimate'] < 0.05).mean():.1%}"
 
 
 def covered(result, method, quantity, truth):
@@ -76,7 +76,7 @@ def trends(rng):
             logs = rng.normal(size=(FOR_REGRESSION, n)) - 2 * (at - 0.5)
             falling = run(nd.trend, table(logs, at, limits, rng, year=2000 + 10 * at), time="year")
             covers = [covered(falling, method, "slope", -0.2) for method in ("kendall", "mle")]
-            sizes = rejected(ranks, "kendall"), nada, rejected(fitted, "mle")
+            sizes = rejected(ranks, "kendall"), nada, rejected(fitted, "mle", "p")
             show(n, limits, *sizes, *covers)
 
 
@@ -104,10 +104,24 @@ def adjusted_trends(rng):
         show(limits, *(rejected(result, "kendall") for result in (seasonal, *both)))
 
 
+def dependent_trends(rng):
+    """Steady series with one limit, whose samples are duplicated or follow an autoregression."""
+    heading("Times", "Samples at each", "Correlation of neighbours", "p", "p_corrected")
+    for n, copies, rho in (8, 2, 0), (20, 2, 0), (20, 1, 0.5), (40, 1, 0.5), (200, 1, 0.9):
+        logs = rng.normal(size=(SAMPLES, n))
+        for i in range(1, n):
+            logs[:, i] = rho * logs[:, i - 1] + np.sqrt(1 - rho**2) * logs[:, i]
+        logs, at = logs.repeat(copies, axis=1), np.linspace(0, 1, n).repeat(copies)
+        logs += rng.normal(0, 0.1, logs.shape)
+        data = table(logs, at, "one, 40%", rng, year=2000 + 10 * at)
+        result = run(nd.trend, data, time="year", method="kendall")
+        show(n, copies, rho, *(rejected(result, "kendall", p) for p in ("p", "p_corrected")))
+
+
 def contrasts(rng):
     """The falling limit here differs between the groups."""
     designs = {"10, 10": [10, 10], "30, 30": [30, 30], "10, 40": [10, 40], "4 x 10": [10] * 4}
-    designs |= {"15 pairs": [15, 15], "40 pairs": [40, 40]}
+    designs |= {"15 pairs": [15, 15], "40 pairs": [40, 40], "8 x 4": [4] * 8}
     heading("Groups", *LIMITS)
     for name, sizes in designs.items():
         group, sizes_found = np.repeat(np.arange(len(sizes)), sizes), []
@@ -140,7 +154,7 @@ def _groups(rng, samples, group, limits, pairs, shift=0.0):
 
 
 def main() -> None:
-    for seed, study in enumerate((trends, adjusted_trends, contrasts, ratios)):
+    for seed, study in enumerate((trends, adjusted_trends, contrasts, ratios, dependent_trends)):
         study(np.random.default_rng(seed))
 
 

@@ -172,7 +172,7 @@ def test_by_compares_within_each_analyte_and_adjusts_over_them():
     data = pd.concat([x.assign(analyte=name) for name, x in parts.items()]).fillna(False)
     result = contrast(data, by="analyte", baseline="B")
     alone = [contrast(parts[name], baseline="b") for name in ("lead", "tin")]
-    adjusted = stats.false_discovery_control([row(x, "p").estimate for x in alone])
+    adjusted = stats.false_discovery_control([row(x, "p_corrected").estimate for x in alone])
     assert row(result, "p_adjusted", analyte="tin").estimate == pytest.approx(adjusted[1])
     found = interval(result, "am_ratio", "exact", analyte="tin", site="a")
     assert found == pytest.approx(interval(alone[1], "am_ratio", "exact"), rel=1e-3)
@@ -199,3 +199,25 @@ def test_rows_without_a_group_are_counted_and_a_wrong_baseline_is_refused():
         contrast(data, baseline="z")
     with pytest.raises(nd.InputError, match="Give group="):
         nd.contrast(data)
+
+
+@pytest.mark.parametrize(
+    ("data", "exact"),
+    [
+        (two([1, 2, 3], [4, 5, 6]), 2 / 20),
+        (two(["<1"] * 20, ["<1", "<1", "<1", 3]), 4 / 24),
+    ],
+)
+def test_small_groups_differ_only_if_shuffling_confirms_it(data, exact):
+    result = contrast(data, method="peto")
+    assert row(result, "p").estimate < 0.05
+    assert row(result, "p_corrected").estimate == pytest.approx(exact, abs=0.01)
+    assert "no clear difference" in result.findings()[0] and "p_corrected" in repr(result)
+
+
+def test_close_pairs_give_about_the_interval_of_the_paired_t_test():
+    rng = np.random.default_rng(0)
+    a, ratio = rng.lognormal(0, 1.5, 12), rng.lognormal(0.4, 0.1, 12)
+    result = contrast(two(a, a * ratio, well=[*range(12)] * 2), paired="well", method="mle")
+    width = np.ptp(np.log(interval(result, "gm_ratio", "mle")[1:]))
+    assert 1 < width / np.ptp(stats.ttest_1samp(np.log(ratio), 0).confidence_interval()) < 1.4

@@ -235,3 +235,32 @@ def test_the_groundwater_example_writes_three_reports(tmp_path, capsys):
     said = capsys.readouterr().out
     assert "rising in 1 (MW-3)" in said and "MW-6 against BG-1" in said and "utl95" in said
     assert sorted(x.stem for x in tmp_path.iterdir()) == ["background", "contrast", "trends"]
+
+
+def test_duplicates_make_a_trend_no_clearer():
+    values = np.exp(np.random.default_rng(3).normal(0.03 * np.arange(20)))
+    once = series(values)
+    alone, twice = trend(once), trend(pd.concat([once, once.assign(result=values * 1.01)]))
+    z = [
+        stats.norm.isf(row(x, p, "kendall").estimate / 2)
+        for x, p in ((alone, "p"), (twice, "p"), (twice, "p_corrected"))
+    ]
+    assert z[1] > 1.3 * z[0] and z[2] == pytest.approx(z[0], rel=0.1)
+    slopes = [interval(x, "slope", "kendall") for x in (alone, twice)]
+    assert slopes[1] == pytest.approx(slopes[0], abs=0.02)
+    assert "close in time are alike" in " ".join(twice.findings()) and "p_corrected" in repr(twice)
+
+
+def test_steady_wells_that_are_sampled_often_seldom_show_a_trend():
+    logs = np.random.default_rng(0).normal(size=(200, 100))
+    for day in range(1, 100):
+        logs[:, day] = 0.8 * logs[:, day - 1] + 0.6 * logs[:, day]
+    well, day = np.indices(logs.shape).reshape(2, -1)
+    data = pd.DataFrame({"well": well, "year": 2000 + day / 52, "result": np.exp(logs).ravel()})
+    table = trend(data, by="well", method="kendall").summary()
+    found = (table["estimate"] < 0.05).groupby(table["quantity"]).mean()
+    assert found["p"] > 0.35 and found["p_corrected"] < 0.15
+
+
+def test_a_smooth_fall_that_levels_off_is_still_a_fall():
+    assert trend(series(1 + 100 * 0.8 ** np.arange(40))).directions() == {"": "falling"}

@@ -1,5 +1,6 @@
 """Tests of whether groups of censored values differ."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,20 @@ from scipy.special import chdtrc
 from nondetect.measurements import Bools, Floats, Ints
 from nondetect.ranks.order import Ends, Order
 
+FEWEST_SHUFFLES, MOST_SHUFFLES = 1000, 20_000
+MOST_DEALT = 1_000_000  # rows times shuffles
+
 
 class ChiSquare(NamedTuple):
-    """`scores` has an entry for each group, which is positive if its values tend to be high."""
+    """`scores` has an entry for each group, which is positive if its values tend to be high.
+
+    In a test without pairs, it is the sum of its rows' scores, `of_rows`.
+    """
 
     statistic: float
     df: int
     scores: Floats
+    of_rows: Floats | None = None
 
     @property
     def p(self) -> float:
@@ -28,7 +36,8 @@ def peto(value: Floats, below: Bools, group: Ints, n_groups: int) -> ChiSquare:
     """
     detects = np.unique(value[~below])
     width = len(detects) + 1
-    cell = group * width + np.searchsorted(detects, value)
+    step = np.searchsorted(detects, value)
+    cell = group * width + step
 
     def counted(cells: Ints) -> Ints:
         return np.bincount(cells, minlength=n_groups * width).reshape(-1, width)[:, :-1]
@@ -39,8 +48,10 @@ def peto(value: Floats, below: Bools, group: Ints, n_groups: int) -> ChiSquare:
     weight = np.cumprod(np.r_[1, (1 - d / n)[::-1]])[-2::-1]
     share = at_most / n
     spread = share * (weight**2 * d * (n - d) / np.maximum(n - 1, 1))
-    scores = at @ weight - share @ (weight * d)
-    return _chi_square(scores, np.diag(spread.sum(axis=1)) - spread @ share.T)
+    expected = np.cumsum(np.r_[weight * d / n, 0][::-1])[::-1]
+    of_rows = np.where(below, 0, np.r_[weight, 0][step]) - expected[step]
+    covariance = np.diag(spread.sum(axis=1)) - spread @ share.T
+    return _chi_square(np.bincount(group, of_rows, n_groups), covariance, of_rows)
 
 
 def gehan(y: Ends, group: Ints, n_groups: int) -> ChiSquare:
@@ -48,7 +59,28 @@ def gehan(y: Ends, group: Ints, n_groups: int) -> ChiSquare:
     n, sizes = len(group), np.bincount(group, minlength=n_groups)
     scores = _certain_ranks(y)
     covariance = (np.diag(sizes) - np.outer(sizes, sizes) / n) * (scores @ scores) / max(n - 1, 1)
-    return _chi_square(np.bincount(group, scores, n_groups), covariance)
+    return _chi_square(np.bincount(group, scores, n_groups), covariance, scores)
+
+
+def shuffled_p(of_rows: Floats, group: Ints) -> float:
+    """How often rows that are dealt out at random give groups whose scores are so far apart.
+
+    The shuffles are fixed and start from sorted scores, so the order of the rows has no effect.
+    """
+    sizes = np.bincount(group)
+    seen = (np.bincount(group, of_rows)[sizes > 0] ** 2 / sizes[sizes > 0]).sum()
+    sizes, n = np.sort(sizes[sizes > 0]), len(group)
+    if n * FEWEST_SHUFFLES > MOST_DEALT:
+        return float(chdtrc(len(sizes) - 1, seen * (n - 1) / (of_rows @ of_rows)))
+    sums = np.add.reduceat(np.sort(of_rows)[_shuffles(n)], np.cumsum(sizes) - sizes, axis=1)
+    as_far = (sums**2 / sizes).sum(axis=1) >= seen * (1 - 1e-9)
+    return float((as_far.sum() + 1) / (len(as_far) + 1))
+
+
+@lru_cache(maxsize=4)
+def _shuffles(n: int) -> Ints:
+    rows = np.tile(np.arange(n), (min(MOST_SHUFFLES, MOST_DEALT // n), 1))
+    return np.random.default_rng(0).permuted(rows, axis=1)
 
 
 def prentice_wilcoxon(value: Floats, below: Bools) -> ChiSquare:
@@ -92,9 +124,9 @@ def _of_pairs(scores: Floats) -> ChiSquare:
     return _chi_square(gap.sum() * sides, gap @ gap * np.outer(sides, sides))
 
 
-def _chi_square(scores: Floats, covariance: Floats) -> ChiSquare:
+def _chi_square(scores: Floats, covariance: Floats, of_rows: Floats | None = None) -> ChiSquare:
     """A group that can be compared with no other takes no degree of freedom."""
     sizes, directions = np.linalg.eigh(covariance)
     real = sizes > 1e-11 * max(sizes.max(), 1)
     statistic = ((scores @ directions[:, real]) ** 2 / sizes[real]).sum() if real.any() else np.nan
-    return ChiSquare(float(statistic), int(real.sum()), scores)
+    return ChiSquare(float(statistic), int(real.sum()), scores, of_rows)

@@ -55,7 +55,13 @@ class Seasons(NamedTuple):
 
 
 def ats_slopes(
-    time: Floats, y: Ends, season: Ints, group_of_season: Ints, test: Kendall, level: float
+    time: Floats,
+    y: Ends,
+    season: Ints,
+    group_of_season: Ints,
+    test: Kendall,
+    level: float,
+    factor: Floats | float = 1.0,
 ) -> Floats:
     """(Estimate, lower, upper) x group, infinite where the data set no bound.
 
@@ -63,6 +69,7 @@ def ats_slopes(
         season: Of each row. Only rows of one season are compared.
         group_of_season: In rising order.
         test: Each group's test of no trend. The interval leaves out zero only if that rejects.
+        factor: By which each group's variance of S is raised, if its rows are not independent.
     """
     n_groups, n_seasons = len(test.s), len(group_of_season)
     rows = np.lexsort((*y, time, season))
@@ -95,7 +102,7 @@ def ats_slopes(
         *sign_squares(times, season, n_seasons),
     )
     first_season = np.searchsorted(group_of_season, np.arange(n_groups + 1))
-    z = float(ndtri((1 + level) / 2))
+    z = np.full(n_groups, ndtri((1 + level) / 2)) * np.sqrt(factor)
     return _search(points, seasons, first_season, test.z, z) * y_range / time_range
 
 
@@ -110,13 +117,13 @@ def _standardised(values: Floats, group: Ints, n_groups: int) -> tuple[Floats, F
 
 @cached_jit
 def _search(
-    points: Points, seasons: Seasons, first_season: Ints, z_at_zero: Floats, z: float
+    points: Points, seasons: Seasons, first_season: Ints, z_at_zero: Floats, critical: Floats
 ) -> Floats:
     found = np.full((3, len(z_at_zero)), np.nan)
     for group, observed in enumerate(z_at_zero):
         if np.isnan(observed):
             continue
-        own = (first_season[group], first_season[group + 1])
+        own, z = (first_season[group], first_season[group + 1]), critical[group]
         # S can be zero over a range of slopes, and the estimate is then its middle.
         start = _crossing(points, seasons, own, -STEEPEST, STEEPEST, 1, 0.0)
         end = _crossing(points, seasons, own, start, STEEPEST, -1, 0.0)

@@ -15,10 +15,12 @@ FRIESEN = (
 )
 GROTH = (
     "Groth et al. (2017). Bivariate left-censored Bayesian model for predicting exposure: "
-    "preliminary analysis of worker exposure during the Deepwater Horizon oil spill. Annals of "
-    "Work Exposures and Health 61(1), 76-86. doi:10.1093/annweh/wxw003."
+    "preliminary analysis of worker exposure during the Deepwater Horizon oil spill."
 )
-HELSEL = "Helsel (2012). Statistics for Censored Environmental Data Using Minitab and R. Wiley."
+HELSEL = (
+    "Helsel (2012). Statistics for Censored Environmental Data Using Minitab and R, second "
+    "edition. Wiley."
+)
 ROBERTS = (
     "Roberts et al. (2018). Imputation of missing values in a large job exposure matrix using "
     "hierarchical information. Journal of Exposure Science and Environmental Epidemiology 28(6), "

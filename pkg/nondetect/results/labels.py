@@ -65,6 +65,9 @@ QUANTITIES = {
     "tau": QuantityInfo(
         "Kendall's tau", "", "the share of pairs that certainly rise, less the share that fall"
     ),
+    "p_corrected": QuantityInfo(
+        "corrected p", "", "a p-value that allows for small groups, or for samples that are alike"
+    ),
     "p_adjusted": QuantityInfo("adjusted p", "", "a p-value that allows for the number of tests"),
     "rising": QuantityInfo("probability of a rise", "share"),
     "gsd_between": QuantityInfo("GSD between workers"),

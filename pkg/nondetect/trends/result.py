@@ -109,5 +109,5 @@ def evidence(result: Trend) -> Floats:
     rows = leader(result)
     if "rising" in rows.quantities:
         return 2 * np.minimum(rows.get("rising"), 1 - rows.get("rising"))
-    tests = [name for name in ("p_adjusted", "p") if name in rows.quantities]
+    tests = [name for name in ("p_adjusted", "p_corrected", "p") if name in rows.quantities]
     return rows.get(tests[0]) if tests else np.full(result.series.data.n_groups, np.nan)

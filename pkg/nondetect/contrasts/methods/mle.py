@@ -79,7 +79,14 @@ def _correlations(comparison: Comparison, quantities: list[Quantity], peaks: Flo
             ours, theirs = comparison.partners(group, base)
             shared = (influence[:, ours] * influence[:, theirs]).sum(axis=1)
             size = np.sqrt(squares[:, group] * squares[:, base])
-            # Few pairs show a correlation by chance, and must not narrow the interval for it.
-            trust = max(len(ours) - 2, 0) / (len(ours) + 1)
-            found[:, group] = trust * shared / np.maximum(size, 1e-300)
+            pairs = int((data.detected[ours] & data.detected[theirs]).sum())
+            found[:, group] = _cautious(shared / np.maximum(size, 1e-300), pairs)
     return found
+
+
+def _cautious(correlation: Floats, pairs: int) -> Floats:
+    """Few pairs show a correlation by chance, so a positive one is lowered on Fisher's scale."""
+    if pairs < 3:
+        return correlation.clip(max=0)
+    lowered = np.tanh(np.arctanh(correlation.clip(0, 0.999)) - 2 / (pairs - 2))
+    return np.minimum(correlation, lowered.clip(min=0))

@@ -9,7 +9,14 @@ import numpy as np
 from nondetect.bridges import r
 from nondetect.contrasts.inputs.comparison import Comparison
 from nondetect.measurements import Bools, Ints
-from nondetect.ranks.peto import ChiSquare, gehan, paired_gehan, peto, prentice_wilcoxon
+from nondetect.ranks.peto import (
+    ChiSquare,
+    gehan,
+    paired_gehan,
+    peto,
+    prentice_wilcoxon,
+    shuffled_p,
+)
 from nondetect.ranks.significance import benjamini_hochberg, p_cell
 from nondetect.records import record
 from nondetect.results.notes import NO_VALUES, Note
@@ -17,6 +24,8 @@ from nondetect.results.table import Rows
 from nondetect.words import counted
 
 MOST_PAIRWISE = 30  # groups; with more, each is tested only against the baseline
+SMALL = 10  # rows in the smallest group, or detects for each group
+CLEAR_ANYWAY = 0.001  # a p that the shuffles may be too few to resolve
 
 ONE_GROUP = Note("one_group", "There is only one group, so there is nothing to compare.")
 NO_DETECTS = Note("no_detects", "No detects, so no difference can be seen.")
@@ -27,6 +36,10 @@ NO_ORDER = Note(
 )
 GEHAN = Note(
     "gehan", "Some values lie above a limit or in an interval, so the test has Gehan's scores."
+)
+SHUFFLED = Note(
+    "shuffled",
+    "With so few samples or detects p is too small. p_corrected comes from shuffling the rows.",
 )
 
 type Test = Callable[[Comparison, Ints], tuple[ChiSquare, list[Note | str]]]
@@ -53,7 +66,9 @@ class RankTests:
 def rank_tests(comparison: Comparison, method: str) -> RankTests:
     test: Test = _cendiff if method == "nada" else _test
     adjusted = ["p_adjusted"] if comparison.strata else []
-    overall = Rows.empty(method, ["chisq", "df", "p", *adjusted], len(comparison.groups_of))
+    overall = Rows.empty(
+        method, ["chisq", "df", "p", "p_corrected", *adjusted], len(comparison.groups_of)
+    )
     twos = [_twos(comparison, groups) for groups in comparison.groups_of]
     groups = np.array([two for own in twos for two in own], np.intp).reshape(-1, 2).T
     pairwise, higher = Rows.empty(method, ["p"], groups.shape[1]), np.zeros(groups.shape[1])
@@ -71,12 +86,16 @@ def rank_tests(comparison: Comparison, method: str) -> RankTests:
         p = benjamini_hochberg(np.array([found.p for found, _ in tests]))
         pairwise.fill("p", own, estimate=p)
         if len(members) > 2 and comparison.pair is not None and method != "nada":
-            overall.fill("p", stratum, estimate=np.fmin.reduce(p, initial=np.nan))
+            for name in ("p", "p_corrected"):
+                overall.fill(name, stratum, estimate=np.fmin.reduce(p, initial=np.nan))
             overall.note("With pairs in several groups, p is the least adjusted one.", stratum)
             continue
         found, notes = tests[0] if len(members) == 2 and tests else test(comparison, members)
         if found.df:
-            figures = [found.statistic, found.df, found.p]
+            corrected = _corrected(comparison, members, found)
+            if corrected > found.p:
+                overall.note(SHUFFLED, stratum, ["p", "p_corrected"])
+            figures = [found.statistic, found.df, found.p, corrected]
             for name, figure in zip(overall.quantities, figures, strict=False):
                 overall.fill(name, stratum, estimate=figure)
         for note in notes:
@@ -85,8 +104,20 @@ def rank_tests(comparison: Comparison, method: str) -> RankTests:
             said = f"With over {MOST_PAIRWISE} groups, each is tested only against the baseline."
             overall.note(said, stratum, ["p"])
     if adjusted:
-        overall.fill("p_adjusted", estimate=benjamini_hochberg(overall.get("p")))
+        overall.fill("p_adjusted", estimate=benjamini_hochberg(overall.get("p_corrected")))
     return RankTests(overall, pairwise, groups, higher > 0)
+
+
+def _corrected(comparison: Comparison, groups: Ints, found: ChiSquare) -> float:
+    """Chi-squared finds too many differences among small groups, so shuffles must confirm one."""
+    if found.of_rows is None or found.p >= 1 - comparison.problem.level:
+        return found.p
+    rows, member = _rows(comparison, groups)
+    detects = comparison.data.detected[rows].sum()
+    if min(np.bincount(member).min(), detects / len(groups)) > SMALL:
+        return found.p
+    shuffled = shuffled_p(found.of_rows, member)
+    return max(found.p, shuffled) if shuffled > CLEAR_ANYWAY else found.p
 
 
 def _twos(comparison: Comparison, groups: Ints) -> list[tuple[int, int]]:

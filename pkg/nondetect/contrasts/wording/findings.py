@@ -3,7 +3,7 @@
 import numpy as np
 
 from nondetect.contrasts.inputs.comparison import Comparison
-from nondetect.contrasts.methods.ranks import GEHAN, RankTests
+from nondetect.contrasts.methods.ranks import GEHAN, SHUFFLED, RankTests
 from nondetect.contrasts.result import Contrast
 from nondetect.contrasts.wording.leading import (
     clearest_first,
@@ -45,11 +45,13 @@ def name_of_test(comparison: Comparison, tests: RankTests) -> str:
 
 
 def _of_one(result: Contrast, tests: RankTests) -> list[str]:
-    comparison, (p,), alpha = result.comparison, tests.overall.get("p"), 1 - result.level
+    comparison, alpha = result.comparison, 1 - result.level
+    (p,) = tests.overall.get("p_corrected")
     if np.isnan(p):
         return [f"The groups cannot be tested. {tests.overall.reason('p')}"]
     size = len(comparison.levels)
-    test = f"{name_of_test(comparison, tests)}, {p_words(p)}"
+    how = " by shuffling" if tests.overall.noted(SHUFFLED.code).any() else ""
+    test = f"{name_of_test(comparison, tests)}, {p_words(p)}{how}"
     if p >= alpha:
         both = " and ".join(called(comparison, group) for group in range(size))
         between = both if size == 2 else f"the {size} groups"

@@ -22,7 +22,7 @@ def leading_ratios(result: Contrast) -> Rows | None:
 def clearest_first(result: Contrast) -> Ints:
     """The strata, by their evidence of a difference."""
     tests, size = leading_tests(result), len(result.comparison.groups_of)
-    return np.argsort(tests.overall.get("p"), kind="stable") if tests else np.arange(size)
+    return np.argsort(tests.overall.get("p_corrected"), kind="stable") if tests else np.arange(size)
 
 
 def groups_in_order(result: Contrast) -> Ints:

@@ -1,6 +1,6 @@
 """How a contrast was made: the details, and the methods paragraph."""
 
-from nondetect.contrasts.methods.ranks import GEHAN
+from nondetect.contrasts.methods.ranks import GEHAN, SHUFFLED
 from nondetect.contrasts.result import Contrast
 from nondetect.contrasts.wording.findings import name_of_test
 from nondetect.results import citations
@@ -34,6 +34,8 @@ def paragraph(result: Contrast) -> Paragraph:
         )
         if tests.overall.noted(GEHAN.code).any():
             said.append("Gehan's scores were used for values above a limit or in an interval.")
+        if tests.overall.noted(SHUFFLED.code).any():
+            said.append("For small groups, the p-value came from random permutations of the rows.")
         sources.append(citations.HELSEL)
     if "nada" in result.tests:
         said.append("The R package NADA gave its own Peto-Peto test (cendiff).")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from nondetect.contrasts.methods.ranks import RankTests
+from nondetect.contrasts.methods.ranks import SHUFFLED, RankTests
 from nondetect.contrasts.result import Contrast
 from nondetect.contrasts.wording.findings import name_of_test
 from nondetect.contrasts.wording.leading import (
@@ -54,11 +54,12 @@ def _overall(result: Contrast, leading: RankTests) -> View:
     figures = {
         name: _interleaved(
             [*map(p_cell, rows.get(name)[strata])]
-            if name in ("p", "p_adjusted")
+            if name in ("p", "p_corrected", "p_adjusted")
             else display.cells_of(rows, name, strata)
             for rows in parts.values()
         )
         for name in leading.overall.quantities
+        if name != "p_corrected" or leading.overall.noted(SHUFFLED.code).any()
     }
     caption = f"Whether the groups differ: {name_of_test(comparison, leading)}"
     return View.of(caption + display.first_of(len(strata), len(every)), labels, figures)

@@ -15,6 +15,11 @@ NO_ORDER = Note(
     "the detects.",
 )
 TOO_FEW = Note("too_few", "There are too few different detects to fit a line.")
+DEPENDENT = Note(
+    "dependent",
+    "Samples that are close in time are alike, so p is too small. p_corrected and this method's "
+    "interval allow for that, and the other methods do not.",
+)
 TIED_TO_TIME = Note(
     "tied_to_time", "The covariates change in step with time, so no trend can be told from them."
 )
@@ -51,9 +56,13 @@ def explain(rows: Rows, reasons: list[tuple[Bools, Note | str]]) -> None:
         rows.note_only(reason, applies)
 
 
+def trusted_p(rows: Rows) -> Floats:
+    return rows.get("p_corrected" if "p_corrected" in rows.quantities else "p")
+
+
 def adjust(rows: Rows) -> None:
     if "p_adjusted" in rows.quantities:
-        rows.fill("p_adjusted", estimate=benjamini_hochberg(rows.get("p")))
+        rows.fill("p_adjusted", estimate=benjamini_hochberg(trusted_p(rows)))
 
 
 def per_cent(slope: Floats) -> Floats:

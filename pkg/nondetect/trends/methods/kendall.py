@@ -1,5 +1,7 @@
 """`kendall`: Kendall's test and the Akritas-Theil-Sen slope, within seasons."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nondetect.linear.mle import LinearMaximum
@@ -8,7 +10,8 @@ from nondetect.ranks.kendall import kendall
 from nondetect.ranks.order import Ends
 from nondetect.results.table import Rows
 from nondetect.trends.inputs.series import TIME, Series
-from nondetect.trends.methods.caveats import NO_ORDER, empty_rows, explain, fill_slopes
+from nondetect.trends.methods.caveats import DEPENDENT, NO_ORDER, empty_rows, explain, fill_slopes
+from nondetect.trends.methods.dependence import variance_factor
 from nondetect.trends.methods.regression import failures
 
 FEWEST_FOR_SLOPE = 2
@@ -22,12 +25,19 @@ def fit_kendall(series: Series, fit: LinearMaximum | None) -> Rows:
     time, y = adjusted(series, fit)
     test = kendall(time, y, block, len(group_of_block)).summed(group_of_block, data.n_groups)
     slope = ats_slopes(time, y, block, group_of_block, test, series.level)
+    line = np.nan_to_num(slope[0], posinf=0, neginf=0)[data.group] * time
+    factor = variance_factor(series, (y[0] - line, y[1] - line))
+    if (factor > 1).any():
+        slope = ats_slopes(time, y, block, group_of_block, test, series.level, factor)
+    corrected = replace(test, variance=test.variance * factor)
     few = data.count(~data.below & ~data.above) < FEWEST_FOR_SLOPE
     slope[0, few] = np.nan
 
-    rows = empty_rows(series, "kendall", ["s", "tau", "p"])
-    for name, values in {"s": test.s, "tau": test.tau, "p": test.p}.items():
+    tests = {"s": test.s, "tau": test.tau, "p": test.p, "p_corrected": corrected.p}
+    rows = empty_rows(series, "kendall", [*tests])
+    for name, values in tests.items():
         rows.fill(name, estimate=values)
+    rows.note(DEPENDENT, factor > 1, ["p", "p_corrected"])
     fill_slopes(rows, slope)
     unbounded = ~few & ~np.isfinite(slope[0])
     for groups, note in (

@@ -6,6 +6,7 @@ from nondetect.measurements import Bools
 from nondetect.ranks.significance import p_words
 from nondetect.results.table import Rows
 from nondetect.trends.inputs.series import Series
+from nondetect.trends.methods.caveats import DEPENDENT, trusted_p
 from nondetect.trends.result import FALLING, RISING, UNCLEAR, UNTESTED, Trend, leader
 from nondetect.trends.wording.words import clearest_first, rate
 from nondetect.words import counted, joined, percent, some
@@ -33,12 +34,19 @@ def _of_one(result: Trend) -> list[str]:
         said = [f"The data show no clear trend{_allowing(series)} ({test})."]
     else:
         said = [f"The values are {direction}{_allowing(series)} ({test})."]
-    for method in sorted(result.parts, key=[*CALLED].index):
+    dependent = rows.noted(DEPENDENT.code)[0]
+    for method in [rows.method] if dependent else sorted(result.parts, key=[*CALLED].index):
         if figure := rate(series, result.parts[method]):
             said.append(f"{CALLED[method]} gives a change of {figure}.")
     if direction == UNCLEAR:
         said.append("No clear trend does not mean no change: see how much the interval allows.")
-    if _disagreeing(result)[0]:
+    if dependent:
+        said.append(
+            "Samples that are close in time are alike, as duplicates and frequent samples often "
+            "are, or else the trend is not a straight line. The test and the interval allow "
+            "for that."
+        )
+    elif _disagreeing(result)[0]:
         said.append(
             "The rank test and the regression disagree on whether the trend is clear. Prefer the "
             f"rank test: the regression assumes a {series.dist} scatter about a straight line, and "
@@ -54,7 +62,7 @@ def _test(series: Series, rows: Rows) -> str:
         return ""
     kendall = "seasonal Kendall test" if series.season_name else "Kendall's test"
     name = {"kendall": kendall, "mle": "likelihood-ratio test", "nada": "NADA's test"}[rows.method]
-    return f"{name}, {p_words(rows.get('p')[0])}"
+    return f"{name}, {p_words(trusted_p(rows)[0])}"
 
 
 def _allowing(series: Series) -> str:
@@ -93,7 +101,7 @@ def _overview(result: Trend) -> list[str]:
             "The p-values are adjusted for the number of groups, so that on average at most "
             f"{alpha * 100:g}% of the trends found are due to chance."
         )
-        if (lost := (rows.get("p") < alpha) & (direction == UNCLEAR)).any():
+        if (lost := (trusted_p(rows) < alpha) & (direction == UNCLEAR)).any():
             said.append(
                 f"Tested alone, {counted(int(lost.sum()), 'more group')} would show a "
                 f"trend{those(lost)}."

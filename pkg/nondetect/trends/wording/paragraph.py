@@ -8,6 +8,7 @@ from nondetect.results import citations
 from nondetect.results.citations import Paragraph
 from nondetect.results.sentences import CENSORING, credible_intervals, describe_data
 from nondetect.trends.inputs.series import Series
+from nondetect.trends.methods.caveats import DEPENDENT
 from nondetect.trends.result import Trend
 from nondetect.words import counted, joined
 
@@ -23,10 +24,7 @@ def details(result: Trend) -> list[str]:
     elif 0 < np.ptp(series.time) < 1:
         said.append("That is less than a year, so a year's change is an extrapolation.")
     if repeats := _repeats(series):
-        said.append(
-            f"Samples that repeat the time of another: {repeats:,}. Each counts as independent, "
-            "so if they are duplicates of one sample, keep one of each."
-        )
+        said.append(f"Samples that repeat the time of another: {repeats:,}.")
     if result.parts.keys() & set(SAMPLERS):
         said.append(f"Prior: {PRIOR_IN_WORDS}.")
         each = f"{counted(result.sampling.chains, 'chain')} for each group"
@@ -77,5 +75,12 @@ def paragraph(result: Trend) -> Paragraph:
         sources.append(citations.NADA)
     if any("p_adjusted" in rows.quantities for rows in methods.values()):
         said.append("P-values were adjusted over the groups by Benjamini and Hochberg's method.")
-    said.append("Samples were taken to be independent of each other, given the trend.")
+    if "kendall" in methods and methods["kendall"].noted(DEPENDENT.code).any():
+        said.append(
+            "Where the ranks of the residuals were correlated at one time or at successive times, "
+            "the variance of Kendall's S was raised to allow for that. Otherwise samples were "
+            "taken to be independent, given the trend."
+        )
+    else:
+        said.append("Samples were taken to be independent of each other, given the trend.")
     return Paragraph(" ".join(said), sources)

@@ -8,6 +8,7 @@ import numpy as np
 from nondetect.ranks.significance import p_cell
 from nondetect.results import display
 from nondetect.results.table import Rows
+from nondetect.trends.methods.caveats import DEPENDENT
 from nondetect.trends.result import Trend, leader
 from nondetect.trends.wording.words import clearest_first, per_time, rate_heading, rate_name
 from nondetect.words import share
@@ -29,6 +30,7 @@ def _of_one(result: Trend) -> display.View:
         "s": "s",
         "tau": "tau",
         "p": "p",
+        **({"p_corrected": "p_corrected"} if _corrected(result) else {}),
         "rising": "rising",
         "slope": f"slope{logs}, {per_time(series)}",
         "change": f"change, % {per_time(series)}",
@@ -50,7 +52,7 @@ def _of_groups(result: Trend) -> display.View:
         "censored": _cells(counts, "n_censored", groups),
         "trend": np.array(list(result.directions().values()))[groups].tolist(),
     }
-    for name in ("p", "p_adjusted", "rising"):
+    for name in ("p_corrected" if _corrected(result) else "p", "p_adjusted", "rising"):
         figures |= {name: _cells(first, name, groups)} if name in first.quantities else {}
     for method, rows in result.parts.items():
         figures[method] = _cells(rows, rate_name(series), groups)
@@ -62,9 +64,13 @@ def _of_groups(result: Trend) -> display.View:
     return display.View.of(caption, display.label_columns(data, groups), figures)
 
 
+def _corrected(result: Trend) -> bool:
+    return bool(leader(result).noted(DEPENDENT.code).any())
+
+
 def _cells(rows: Rows, quantity: str, groups: Sequence[int]) -> list[str]:
     if quantity not in rows.quantities:
         return [""] * len(groups)
-    if quantity in ("p", "p_adjusted", "rising"):
+    if quantity in ("p", "p_corrected", "p_adjusted", "rising"):
         return [*map(share if quantity == "rising" else p_cell, rows.get(quantity)[list(groups)])]
     return display.cells_of(rows, quantity, groups)

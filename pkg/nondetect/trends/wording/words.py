@@ -5,6 +5,7 @@ import numpy as np
 from nondetect.measurements import Ints
 from nondetect.results.table import Rows
 from nondetect.trends.inputs.series import Series
+from nondetect.trends.methods.caveats import trusted_p
 from nondetect.trends.result import Trend, evidence, leader
 from nondetect.words import rounded
 
@@ -60,5 +61,5 @@ def clearest_first(result: Trend) -> Ints:
     """Groups by their evidence of a trend, with any that clearly rise before the rest."""
     rising = np.array([word == "rising" for word in result.directions().values()])
     rows = leader(result)
-    p = rows.get("p") if "p" in rows.quantities else evidence(result)
+    p = trusted_p(rows) if "p" in rows.quantities else evidence(result)
     return np.lexsort((p, ~rising))
