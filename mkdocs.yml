@@ -24,8 +24,8 @@ nav:
       - Fit a distribution: fit.md
       - Decide against a limit: decide.md
       - Priors and judgements: decide-priors.md
-      - contrast.md
-      - trend.md
+      - Compare groups: contrast.md
+      - Find a trend: trend.md
       - What drives the results: model.md
       - One chemical from another: regress.md
       - A job-exposure matrix: impute.md
@@ -34,8 +34,8 @@ nav:
   - Working with results:
       - browser.md
       - r.md
+      - Coming from other programs: peers.md
       - reports.md
-      - saving.md
   - Look up:
       - glossary.md
       - reference.md
@@ -44,12 +44,15 @@ nav:
       - The five sources: methods.md
       - fit: methods/fit.md
       - decide: methods/decide.md
+      - Shifts and mixtures: methods/shifts.md
       - trend and contrast: methods/ranks.md
       - model: methods/model.md
       - regress: methods/regress.md
       - impute: methods/impute.md
       - cluster: methods/cluster.md
       - replicate: methods/replicate.md
+      - methods/formats.md
+      - methods/limits.md
       - accuracy.md
       - speed.md
       - architecture.md

@@ -1,1 +1,1 @@
-"""Saved results. docs/saving.md describes the format."""
+"""Saved results. docs/methods/formats.md describes the format."""
