@@ -4,6 +4,8 @@ use_directory_urls: false # The site then opens from a folder too.
 theme:
   name: readthedocs
   highlightjs: false # It would be fetched from another host.
+extra_css: [site.css]
+hooks: [tools/site_hook.py]
 strict: true
 validation:
   omitted_files: warn

@@ -48,6 +48,7 @@ def percent(probability: float, brief: bool = False) -> str:
     """A probability, never rounded to a certainty, nor up to the border of a verdict."""
     if math.isnan(probability):
         return "-"
+    probability = round(probability, 12)  # A weight of 5 in 100 can come out just under 0.05.
     if probability < 0.001:
         return "<0.1%" if brief else "under 0.1%"
     if probability > 0.999:

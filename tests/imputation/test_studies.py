@@ -231,3 +231,15 @@ def test_a_hold_out_gives_the_papers_tables_2_and_3():
         assert row(result.training(), quantity).estimate == pytest.approx(expected, abs=0.02)
     assert row(result.training(), "n").estimate == data["n"].sum()
     assert sum(view.caption.startswith("Without the hidden") for view in result.views()) == 2
+
+
+def test_validation_gives_no_errors_when_the_lowest_jobs_cannot_be_scored():
+    rng, job = np.random.default_rng(0), np.repeat(np.arange(60), 3)
+    value = np.exp(rng.normal(size=60)[job] + rng.normal(size=len(job)))
+    data = pd.DataFrame({"a": job // 10, "b": job, "result": value.clip(min=1), "nd": value < 1})
+    result = nd.impute(data, levels="a,b", value="result", flag="nd", validate="kfold", seed=1)
+    found = result.summary().query("method == 'exact'").set_index("quantity")
+    assert found.loc[["bias", "rmse"], "estimate"].isna().all()
+    assert found.loc["coverage", "estimate"] > 0.85 and "no fair bias" in " ".join(
+        result.findings()
+    )

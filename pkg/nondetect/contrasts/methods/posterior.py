@@ -20,6 +20,7 @@ from nondetect.univariate.ratios import from_draws, posterior_ratios
 
 # Each value of one group is set against each of the other, so there is no Monte Carlo error.
 SHARES = (np.arange(256) + 0.5) / 256
+SHARES_AT_ONCE = 32  # to bound the memory
 UNPAIRED = Note(
     "unpaired", "This method ignores the pairs, which usually widens its intervals; see mle."
 )
@@ -34,9 +35,13 @@ def fit_exact(comparison: Comparison) -> tuple[Rows, Rows]:
     values = {name: np.full((len(fitted), len(SHARES)), np.nan) for name in names}
     for block in integrated(problem, np.flatnonzero(fitted)):
         fill_posterior(rows, block, problem.quantities)
-        if block.final.any():
-            for name, found in summarise(block.posterior, quantities, SHARES)[0].items():
-                values[name][block.posterior.groups[block.final]] = found.T[block.final]
+        if not block.final.any():
+            continue
+        groups = block.posterior.groups[block.final]
+        for start in range(0, len(SHARES), SHARES_AT_ONCE):
+            some = slice(start, start + SHARES_AT_ONCE)
+            for name, found in summarise(block.posterior, quantities, SHARES[some])[0].items():
+                values[name][groups, some] = found.T[block.final]
     qualify_posterior(problem, rows, fitted)
 
     def pair(group: int, base: int) -> dict[str, tuple[Floats, Floats]]:

@@ -25,7 +25,7 @@ def findings(result: Audit) -> list[str]:
     said = [
         f"Of {counted(n, 'judgement')}, {right} named the category that the data point to, "
         f"{low} a lower one and {high} a higher one.",
-        f"With this many, the long-run share that is right could be from {lower:.0%} to "
+        f"In the long run, the share that is right could be from {lower:.0%} to "
         f"{upper:.0%} ({100 * result.level:g}% interval). A judgement that is too low can "
         "leave workers unprotected.",
     ]

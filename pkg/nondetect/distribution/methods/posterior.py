@@ -31,7 +31,7 @@ def qualify(problem: Population, rows: Rows, fitted: Bools) -> None:
         if limit.kind == "ucl":
             no_detects = fitted & (data.n_below == data.n)
             rows.fill(limit.name, no_detects, estimate=np.nan)
-            why = "No detects, so the prior's far tail would set a limit for the mean."
+            why = "The mean gets no upper limit, since the prior alone would set it."
             rows.note_only(why, no_detects, [limit.name])
     if not problem.family.on_logs:
         _raise_to_profile(problem, rows)

@@ -19,6 +19,11 @@ from nondetect.results.table import Rows, quantile_levels
 VALIDATIONS = ("holdout", "kfold")
 HELD_SHARE = 50 / 239  # as in the paper
 FEWEST_JOBS = 5
+MOST_UNSCORED = 0.05  # of the hidden means
+LOWEST_UNSCORED = Note(
+    "unscored",
+    "Many hidden jobs have no detects. Without these lowest jobs, the errors would mislead.",
+)
 
 
 @record
@@ -81,12 +86,20 @@ class Validation:
     def covered(self) -> Bools:
         return (self.predicted[1] <= self.observed) & (self.observed <= self.predicted[2])
 
+    @property
+    def has_errors(self) -> bool:
+        """Whether the means that could be scored are enough to stand for all that were hidden."""
+        return self.unscored <= MOST_UNSCORED * (self.unscored + len(self.held))
+
     def rows(self) -> list[Rows]:
         parts = []
         for method, guess in (("exact", self.predicted[0]), ("parent_mean", self.parent_mean)):
             rows, error = Rows.empty(method, ["coverage", "bias", "rmse"]), guess - self.observed
-            rows.fill("bias", estimate=error.mean())
-            rows.fill("rmse", estimate=np.sqrt((error**2).mean()))
+            if self.has_errors:
+                rows.fill("bias", estimate=error.mean())
+                rows.fill("rmse", estimate=np.sqrt((error**2).mean()))
+            else:
+                rows.note(LOWEST_UNSCORED, quantities=["bias", "rmse"])
             parts.append(rows)
         parts[0].fill("coverage", estimate=self.covered.mean())
         parts[1].note(Note(SOURCE, "The parent's mean has no interval."), quantities=["coverage"])

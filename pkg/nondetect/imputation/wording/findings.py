@@ -97,14 +97,17 @@ def findings(result: Matrix) -> list[str]:
         scale = " on the log scale" if problem.family.on_logs else f" {result.unit}".rstrip()
         said.append(
             f"When measured jobs were hidden and then estimated, {check.covered.mean():.0%} of "
-            f"their means lay in the {result.level * 100:g}% intervals. The typical error (RMSE) "
-            f"was {model}{scale}, against {parent} for simply using the group's mean."
+            f"their means lay in the {result.level * 100:g}% intervals."
         )
-        if check.unscored:
+        if check.has_errors:
             said[-1] += (
-                f" Hidden means with no detects ({check.unscored:,}) could not be scored. They "
-                "are the lowest, so without them the model seems to predict too low."
+                f" The typical error (RMSE) was {model}{scale}, against {parent} for simply using "
+                "the group's mean."
             )
+        if check.unscored:
+            said[-1] += f" Hidden means with no detects ({check.unscored:,}) could not be scored."
+        if not check.has_errors:
+            said[-1] += " They are the lowest, so the rest give no fair bias or typical error."
     return said
 
 
@@ -135,7 +138,8 @@ def _answer(result: Matrix, jobs: pd.DataFrame) -> list[str]:
     figures = jobs.loc[highest, ["estimate", "lower", "upper"]]
     size = estimated(figures, result.level, result.unit)
     said[0] += (
-        f" The highest{f' {kind}' if 'am' in jobs else ''} is {result.name(highest)}, {size}."
+        f" The job with the highest {kind if 'am' in jobs else 'mean'} is {result.name(highest)}, "
+        f"{size}."
     )
     if problem.time and not problem.time.starts:
         trend = estimated(result.estimates.effects.interval("trend", 0), result.level)
