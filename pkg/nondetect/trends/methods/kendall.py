@@ -27,8 +27,11 @@ def fit_kendall(series: Series, fit: LinearMaximum | None) -> Rows:
     slope = ats_slopes(time, y, block, group_of_block, test, series.level)
     line = np.nan_to_num(slope[0], posinf=0, neginf=0)[data.group] * time
     factor = variance_factor(series, (y[0] - line, y[1] - line))
-    if (factor > 1).any():
-        slope = ats_slopes(time, y, block, group_of_block, test, series.level, factor)
+    if (dependent := factor > 1).any():
+        # The search passes over groups that have no variance.
+        own = replace(test, variance=np.where(dependent, test.variance, 0))
+        wider = ats_slopes(time, y, block, group_of_block, own, series.level, factor)
+        slope[:, dependent] = wider[:, dependent]
     corrected = replace(test, variance=test.variance * factor)
     few = data.count(~data.below & ~data.above) < FEWEST_FOR_SLOPE
     slope[0, few] = np.nan
@@ -37,7 +40,7 @@ def fit_kendall(series: Series, fit: LinearMaximum | None) -> Rows:
     rows = empty_rows(series, "kendall", [*tests])
     for name, values in tests.items():
         rows.fill(name, estimate=values)
-    rows.note(DEPENDENT, factor > 1, ["p", "p_corrected"])
+    rows.note(DEPENDENT, dependent, ["p", "p_corrected"])
     fill_slopes(rows, slope)
     unbounded = ~few & ~np.isfinite(slope[0])
     for groups, note in (
