@@ -1,5 +1,7 @@
 """`decide` on simulated data, against the same models as people write them for rjags."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -79,8 +81,19 @@ def main() -> None:
         frame = pd.DataFrame({"who": worker, "x": cells})
 
         def work(frame: pd.DataFrame = frame) -> float:
-            return nd.decide(frame, oel=1, worker="who", draws=6250, seed=1).summary().ess.min()
+            result = nd.decide(frame, oel=1, worker="who", draws=6250, seed=1)
+            str(result)
+            return result.summary().ess.min()
 
         ours = seconds(work, repeats=3) / work()
         case = f"{workers} workers x {days} days, for 1,000 effective draws"
         show(case, 1000 * ours, "rjags, per row", 1000 * time / effective, 2)
+
+    worker = np.arange(200).repeat(4)
+    cells = as_cells(rng.lognormal(rng.normal(np.log(0.15), 0.4, 200)[worker], 0.8))
+    for cv in ("0.2", "0.15,0.45"):
+        options = {"oel": 1, "worker": "who", "error_cv": cv, "seed": 1}
+        call = partial(nd.decide, {"who": worker, "x": cells}, **options)
+        ours = seconds(lambda call=call: str(call()), 1)
+        peer = seconds(lambda call=call: str(call(method="jags")), 1, warm=False)
+        show(f"200 workers x 4 days, `error_cv={cv}`", ours, "our JAGS file", peer, 2)

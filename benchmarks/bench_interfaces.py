@@ -1,6 +1,7 @@
-"""Every verb through Python, the command line and R, on simulated files that nothing was tuned to.
+"""Every verb through Python, the shell, R and the page, on files that nothing was tuned to.
 
 Cold is a whole new process, to its first printed result. Warm is a later call in the same process.
+The page is timed in Chromium, from pressing Run to seeing the result, with its workers warm.
 """
 
 import json
@@ -16,9 +17,11 @@ from bench_cluster import answers
 from timing import duration, in_r, peak_megabytes, run
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from serving import PATIENCE, chromium, enter, serving, upload
+from serving import run as press_run
 from simulated_jobs import jobs, measurements, summaries
 
-COLUMNS = "Verb | Input | Python, warm | R, warm | Python, cold | Command | R, cold | Peak memory"
+COLUMNS = "Verb | Input | Python, warm | R, warm | Page | Python, cold | Command | R, cold | Memory"
 # Each prints the clock after its first call, and the median of the later ones.
 PYTHON = """
 import json, statistics, sys, time, timeit
@@ -102,6 +105,14 @@ def questionnaire(*size: int) -> str:
     return pd.DataFrame(answers(*size, seed=404)).add_prefix("q").to_csv(index=False)
 
 
+def judged(rows: int, tasks: int) -> str:
+    task = rng.integers(tasks, size=rows)
+    result = reported(rng.lognormal(rng.normal(1, 1, tasks)[task]), 1)
+    return pd.DataFrame({"task": task, "judged": 1 + task % 4, "result": result}).to_csv(
+        index=False
+    )
+
+
 def cases():
     """The verb, a description, the file's text and the options."""
     small, large, by_site = laboratory(14), laboratory(500_000), laboratory(30_000, 2500)
@@ -110,6 +121,9 @@ def cases():
         yield verb, "14 rows", small, options
         yield verb, "500,000 rows", large, options
         yield verb, "2,500 groups", by_site, options | {"by": "site"}
+    judging = result | {"by": "task", "oel": 20, "judgement": "judged"}
+    yield "audit", "10 groups", judged(80, 10), judging
+    yield "audit", "1,000 groups", judged(12_000, 1000), judging
     yield "compare", "14 rows", small, result | {"seed": 1}
     yield "compare", "20,000 rows", laboratory(20_000), result | {"seed": 1}
     few, many = monitoring(60, 4), monitoring(12_000, 300)
@@ -139,20 +153,42 @@ def cold_and_warm(start) -> tuple[float, float]:
     return first - began, warm
 
 
-def measure(verb: str, path: Path, options: dict) -> list[str]:
+def on_page(page, served, verb: str, path: Path, options: dict) -> float:
+    def once() -> float:
+        page.goto(served.url(f"/ask/{verb}"))
+        if verb == "replicate":
+            page.locator("textarea").first.fill(path.read_text())
+        else:
+            upload(page, path)
+        for name, value in options.items():
+            is_list = name == "levels"
+            enter(page, **{name: value.split(",") if is_list else value})
+        began = time.perf_counter()
+        press_run(page)
+        assert page.locator(".result").count(), page.get_by_role("alert").all_inner_texts()
+        return time.perf_counter() - began
+
+    once()
+    return once()
+
+
+def measure(verb: str, path: Path, options: dict, page: float) -> list[str]:
     call = json.dumps([verb, str(path), options])
     flags = [f"--{name}={value}" for name, value in options.items()]
     python = cold_and_warm(lambda: run(sys.executable, "-c", PYTHON, call).split())
     r = cold_and_warm(lambda: in_r(R.format(call=call)))
     began = time.time()
     peak = peak_megabytes("nondetect", verb, path, *flags)
-    times = python[1], r[1], python[0], time.time() - began, r[0]
+    times = python[1], r[1], page, python[0], time.time() - began, r[0]
     return [*map(duration, times), f"{peak:,.0f} MB"]
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, serving(folder) as served, chromium() as browser:
+        page = browser.new_page()
+        page.set_default_timeout(PATIENCE)
         for verb, size, text, options in cases():
             path = Path(folder, "model.txt" if verb == "replicate" else "data.csv")
             path.write_text(text)
-            print(f"| `{verb}` | {size} | {' | '.join(measure(verb, path, options))} |", flush=True)
+            cells = measure(verb, path, options, on_page(page, served, verb, path, options))
+            print(f"| `{verb}` | {size} | {' | '.join(cells)} |", flush=True)

@@ -68,3 +68,9 @@ def main() -> None:
             write(path, n, own_limits=True)
             ours = seconds(lambda: run("nondetect", "compare", path, "--seed", 1), 1, warm=False)
             show(f"`nondetect compare FILE`, n = {n:,}, a limit for each row", ours, "20 s", 20, 1)
+
+        for width in (200, 2000):
+            values = np.random.default_rng(21).lognormal(size=(20, width)).round(2)
+            wide = pd.DataFrame(np.where(values < 0.5, "<0.5", values.astype(str))).add_prefix("x")
+            ours = seconds(lambda wide=wide: repr(nd.fit(wide, value=list(wide))), 1)
+            show(f"`fit`, {width:,} value columns", ours, "20 s", 20, 1)

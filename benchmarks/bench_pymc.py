@@ -83,7 +83,9 @@ def main() -> None:
 
     def effective_draws() -> float:
         options = {"y": "xylene", "x": "thc", "group": "job", "draws": DRAWS, "seed": 1, "jobs": 1}
-        return nd.regress(table, **options).summary().ess.min()
+        result = nd.regress(table, **options)
+        str(result)
+        return result.summary().ess.min()
 
     ours = seconds(effective_draws, repeats=3) * EFFECTIVE / effective_draws()
     show("`regress`, 169 rows, to ESS 10,000", ours, peer, nutpie_seconds(*regression(table)))

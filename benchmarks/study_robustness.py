@@ -16,10 +16,16 @@ from pathlib import Path
 
 import psutil
 
-from bench_interfaces import chemicals, laboratory, model, questionnaire
+from bench_interfaces import chemicals, judged, laboratory, model, monitoring, questionnaire
 
 MEMORY, SECONDS = 4 * 2**30, 240
 LINE, TREE = "--y=y --x=x --group=job", "--levels=major,broad --value=value"
+DATED = {
+    "trend": "--value=result --time=date",
+    "contrast": "--value=result --group=task",
+    "model": "--formula=result~task+date+(1|site)",
+}
+AUDIT = "audit --value=result --by=task --oel=20 --judgement=judged"
 FOREVER = "--burn=9999999"
 
 
@@ -53,6 +59,19 @@ def cases():
     yield "values near 1e-300", tiny_pairs, f"regress {LINE}", None
     yield "10 million rows", repeated(tree(100_000) + "\n", 100), f"impute {TREE}", None
     yield "values near 1e-300", tree(700, "e-300"), f"impute {TREE}", None
+    dated, long = monitoring(60, 4), repeated(monitoring(100_000, 50), 100)
+    for verb, words in DATED.items():
+        yield "10 million rows", long, f"{verb} {words}", None
+        tiny_dated = dated.replace("\n", "e-300\n").replace("resulte-300", "result")
+        yield "values near 1e-300", tiny_dated, f"{verb} {words}", None
+        yield "a full disk", dated, f"{verb} {words} --save=a.nd", None
+        yield "Ctrl-C", dated, f"{verb} {words} --method=jags {FOREVER}", interrupt
+        yield "a killed worker", dated, f"{verb} {words} --method=jags {FOREVER}", kill_a_worker
+    yield "Ctrl-C", monitoring(12_000, 300), f"model {DATED['model']} {FOREVER}", interrupt
+    yield "Ctrl-C", monitoring(2_000_000, 40), f"trend {DATED['trend']} --by=site", interrupt
+    yield "10 million rows", repeated(judged(100_000, 50), 100), AUDIT, None
+    for verb in ("summarise", "show"):
+        yield "10 million rows", huge, verb, None
     yield "3 million jobs", repeated(questionnaire(30_000, 100, 2000), 100), "cluster", None
     endless = "model { for (i in 1:100000000) { y[i] ~ dnorm(0, 1) } }"
     yield "100 million nodes", endless, "replicate", None

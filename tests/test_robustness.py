@@ -38,6 +38,16 @@ def test_hopeless_input_is_refused(sample, tmp_path):
             sample.run(data)
 
 
+@pytest.mark.parametrize("name", ["a.rds", "CODAindex.txt", "a.nd"])
+@pytest.mark.parametrize("verb", [nd.summarise, nd.show])
+def test_hopeless_draws_and_results_are_refused(verb, name, tmp_path):
+    for spoil in HOPELESS.values():
+        for file in (name, "CODAchain1.txt"):
+            (tmp_path / file).write_bytes(spoil(SAMPLES["fit"].path.read_bytes()))
+        with pytest.raises(nd.InputError):
+            verb(tmp_path / name)
+
+
 @EVERY_VERB
 def test_awkward_input_gets_a_result_or_a_plain_error(sample, tmp_path):
     for name, spoil in AWKWARD.items():
