@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from nondetect.contrasts.inputs.comparison import Comparison
 from nondetect.measurements import Floats
@@ -20,7 +21,8 @@ from nondetect.univariate.ratios import from_draws, posterior_ratios
 
 # Each value of one group is set against each of the other, so there is no Monte Carlo error.
 SHARES = (np.arange(256) + 0.5) / 256
-SHARES_AT_ONCE = 32  # to bound the memory
+# Quantiles are smooth in the normal score, so only these are solved for.
+SOLVED = np.linspace(*ndtri(SHARES[[0, -1]]), 56)
 UNPAIRED = Note(
     "unpaired", "This method ignores the pairs, which usually widens its intervals; see mle."
 )
@@ -38,10 +40,11 @@ def fit_exact(comparison: Comparison) -> tuple[Rows, Rows]:
         if not block.final.any():
             continue
         groups = block.posterior.groups[block.final]
-        for start in range(0, len(SHARES), SHARES_AT_ONCE):
-            some = slice(start, start + SHARES_AT_ONCE)
-            for name, found in summarise(block.posterior, quantities, SHARES[some])[0].items():
-                values[name][groups, some] = found.T[block.final]
+        for name, found in summarise(block.posterior, quantities, ndtr(SOLVED))[0].items():
+            with np.errstate(all="ignore"):
+                scaled = problem.family.to_scale(found.T[block.final])
+                each = np.array([np.interp(ndtri(SHARES), SOLVED, own) for own in scaled])
+                values[name][groups] = problem.family.from_scale(each)
     qualify_posterior(problem, rows, fitted)
 
     def pair(group: int, base: int) -> dict[str, tuple[Floats, Floats]]:
