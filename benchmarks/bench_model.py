@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 import nondetect as nd
+from bench_pymc import install_pymc
 from nondetect.bridges import jags
 from nondetect.results.draws import diagnose
 from timing import in_r, peak_megabytes, seconds, show, show_memory
@@ -144,6 +145,7 @@ def many_groups() -> tuple[pd.DataFrame, float]:
 
 
 def main() -> None:
+    install_pymc()
     warnings.simplefilter("ignore")
     table, loop = many_groups()
     ours = seconds(lambda: repr(nd.model(table, formula="conc ~ year", by="well", method="mle")), 3)

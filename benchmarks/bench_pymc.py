@@ -68,10 +68,14 @@ def nutpie_seconds(model, names: list[str]) -> float:
     return took * EFFECTIVE / min(float(ess[name].min()) for ess in sizes for name in names)
 
 
-def main() -> None:
+def install_pymc() -> None:
     if not find_spec("nutpie"):
         install = "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[bench]"
         subprocess.run([sys.executable, *install], check=True)
+
+
+def main() -> None:
+    install_pymc()
     peer = "PyMC with nutpie, to ESS 10,000"
     with tempfile.TemporaryDirectory() as folder:
         for n in (9, 1000):

@@ -80,7 +80,12 @@ def stop() -> None:
             for process in list(executor._processes.values()):
                 process.terminate()
         while own.executors:
-            own.executors.popitem()[1].shutdown(wait=True)
+            executor = own.executors.popitem()[1]
+            feeder = getattr(executor._call_queue, "_thread", None)
+            executor.shutdown(wait=True)
+            # loky leaves this thread freeing semaphores, and warns of a leak if Python exits first.
+            if feeder:
+                feeder.join(timeout=1)
 
 
 def _serve(parent: int) -> None:
