@@ -308,6 +308,16 @@ def test_a_working_folder(tmp_path, program):
         translated(tmp_path / "script.txt")
 
 
+def test_a_working_folder_finds_its_model_where_the_script_left_it(csv, tmp_path):
+    (tmp_path / "run").mkdir()
+    csv(MODEL, "m.txt")
+    csv(DATA, "run/data.txt")
+    script = "modelCheck('Z:/me/m.txt')\nmodelData('Z:/me/run/data.txt')\nmodelCompile(1)"
+    assert list(data_of(csv(script, "run/script.txt"))["y"]) == Y
+    with pytest.raises(nd.InputError, match="Put that file"):
+        translated(csv(script.replace("me/m.txt", "other/m.txt"), "run/script.txt"))
+
+
 def test_an_export_is_a_working_folder(tmp_path):
     (first := run(MODEL, DATA, chains=2, draws=50)).export(tmp_path)
     np.testing.assert_array_equal(

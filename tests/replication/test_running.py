@@ -10,7 +10,7 @@ from scipy import stats
 import nondetect as nd
 from nondetect.cli.command import command_for
 from nondetect.results import outlook, sampling
-from nondetect.results.notes import having
+from nondetect.results.notes import NOT_CONVERGED, having
 from replicating import assert_posterior, moments, run, translated, values_of
 from support import command, row
 
@@ -272,6 +272,11 @@ def test_a_trick_whose_constant_is_too_small_loses_nothing(trick):
     assert_posterior(result, "x", 0, 1)
     draws = result.draws()
     np.testing.assert_allclose(draws["deviance"], draws["x"] ** 2 - 2, atol=1e-9)
+
+
+def test_dic_is_marked_where_the_deviance_has_not_converged():
+    result = run("model { x ~ dflat()\n y ~ dnorm(x, 1) }", {"y": 1}, monitor="DIC", draws=100)
+    assert having(result.notes, NOT_CONVERGED).all()
 
 
 def test_a_vector_that_was_tuned_far_from_its_posterior_is_tuned_again():

@@ -9,8 +9,9 @@ import pandas as pd
 from nondetect.errors import InputError
 from nondetect.records import record
 from nondetect.replication.inputs.pasted import Change
-from nondetect.results.draws import Draws
+from nondetect.results.draws import Draws, not_converged
 from nondetect.results.notes import Note
+from nondetect.results.outlook import UNFINISHED
 from nondetect.results.result import BayesianResult
 from nondetect.results.sampling import Recipe, Run
 from nondetect.results.table import Rows, long_table
@@ -78,7 +79,11 @@ def tabulate(
                 said = Note(PUBLISHED, f"{opening} {', '.join(figures['figure'])}.")
                 rows.note(said, quantities=[str(node)])
     if dhat is not None:
-        parts.append(_criteria(rows, dhat))
+        parts.append(criteria := _criteria(rows, dhat))
+        if not run.diagnoses["deviance"].converged:
+            criteria.note(not_converged(run.length))
+        if run.ended and run.ended.code == UNFINISHED:
+            criteria.note(run.ended)
     return long_table(parts)
 
 

@@ -178,10 +178,18 @@ class Bundle:
     @classmethod
     def _scripted(cls, script: Path) -> Self:
         text = _head(script)
+        # R2OpenBUGS writes its folder below the one that has the model.
+        above = {PureWindowsPath(name).parent.parent for name in _arguments(text, "data")}
+
+        def found(name: str) -> Path | None:
+            given = PureWindowsPath(name)
+            one_up = given.anchor and given.parent in above
+            nearby = beside(script.parent, name)
+            return nearby or (beside(script.resolve().parent.parent, name) if one_up else None)
 
         def files(step: str) -> Iterator[Path]:
             for name in dict.fromkeys(_arguments(text, step)):
-                if file := beside(script.parent, name):
+                if file := found(name):
                     yield file
                 elif step != "log":
                     raise InputError(f'{script} needs "{name}". Put that file in the same folder.')

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from nondetect.errors import InputError
 
 SIGNATURE = b"CDOo"
+DRAWN_MODEL = b"DoodleViews"
 MOST_NESTING = 100
 NIL, LINK, STORE, ELEMENT, NEW_LINK = range(0x80, 0x85)
 NEW_BASE, NEW_EXTENSION, OLD_TYPE = range(0xF0, 0xF3)

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Self
 
 from nondetect.errors import InputError
-from nondetect.replication.inputs import python_scripts, r_code, r_scripts, scripts
+from nondetect.replication.inputs import odc, python_scripts, r_code, r_scripts, scripts
 from nondetect.replication.inputs.contents import Choices, data_sets
 from nondetect.replication.inputs.files import Bundle, Text, beside, holds_model, path_of, read_text
 from nondetect.replication.inputs.given import Given, Values
@@ -227,6 +227,8 @@ def _chosen_model(
     if not found and (names := re.findall(MODEL_FILE, document.text)):
         wanted = some([PureWindowsPath(name).name for name in names])
         raise Refusal(f"There is no model in this text. It names {wanted}: put that in its folder.")
+    if not found and path and odc.DRAWN_MODEL in path.read_bytes():
+        raise Refusal("The model is a drawing. In BUGS, choose Write Code from the Doodle menu.")
     if not found:
         raise Refusal('There is no model in this text. One starts with "model {".')
     described = [f"line {line}, {_sketch(code)}" for line, code in found]
