@@ -66,7 +66,8 @@ def cases():
         yield "values near 1e-300", tiny_dated, f"{verb} {words}", None
         yield "a full disk", dated, f"{verb} {words} --save=a.nd", None
         yield "Ctrl-C", dated, f"{verb} {words} --method=jags {FOREVER}", interrupt
-        yield "a killed worker", dated, f"{verb} {words} --method=jags {FOREVER}", kill_a_worker
+        # A group whose worker dies is tried again, so this run must have an end.
+        yield "a killed worker", dated, f"{verb} {words} --method=jags --burn=400000", kill_a_worker
     yield "Ctrl-C", monitoring(12_000, 300), f"model {DATED['model']} {FOREVER}", interrupt
     yield "Ctrl-C", monitoring(2_000_000, 40), f"trend {DATED['trend']} --by=site", interrupt
     yield "10 million rows", repeated(judged(100_000, 50), 100), AUDIT, None
