@@ -67,6 +67,15 @@ def test_a_result_survives_pickling(sample):
     assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
 
 
+def test_ctrl_c_in_compiled_code_is_still_ctrl_c(monkeypatch):
+    def interrupted(*_):
+        raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
+
+    monkeypatch.setattr("nondetect.linear.leapfrog.run_chain", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        SAMPLES["model"].run()
+
+
 def capped(limit, most):
     return lambda: resource.setrlimit(limit, (most, most))
 

@@ -9,6 +9,7 @@ import inspect
 import textwrap
 import typing
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -76,11 +77,25 @@ class Verb:
         }
         positional = [keywords.pop(option.name) for option in self.options if option.positional]
         checksums = file_checksums(inputs)
-        with watching_streams() as streams:
+        with watching_streams() as streams, _interruptible():
             result = self.function(*positional, **keywords)
         if result.call or not positional:
             return result
         return replace(result, call=Call(self.name, arguments, checksums | streams))
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Ctrl-C during a call of numba's comes back wrapped in SystemErrors."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if isinstance(cause, KeyboardInterrupt):
+            raise cause from None
+        raise
 
 
 def verb[R: Result](**outputs: OutputFile) -> Callable[[Callable[..., R]], Callable[..., R]]:

@@ -21,6 +21,7 @@ from nondetect.results.sampling import Sampling
 
 # Iterations between renewals of the mass, for each 1,000 of `burn`.
 WINDOWS, LAST_WINDOW = (15, 25, 60), 300
+MOST_TUNING = 5  # times those lengths, since Ctrl-C must wait for a window's end
 FEW_ROWS = 1000  # With no more, the posterior may be far from normal, and gets the last window.
 CAUTIOUS = 0.25  # the share of its trajectories that then take small steps
 ROWS_MOVED, MOST_ROUNDS = 60, 8  # Fewer rows get more rounds of Metropolis moves.
@@ -60,12 +61,17 @@ class Hamiltonian:
             aim, self.cautious = 0.95, CAUTIOUS
         self.step = 0.5 * states.shape[1] ** -0.125
         for length, leaps in windows:
-            start, length = self._renew_mass(states, curvature), round(share * length)
+            start, length = (
+                self._renew_mass(states, curvature),
+                round(min(share, MOST_TUNING) * length),
+            )
             states, curvature, self.step, _ = leapfrog.run_chain(
                 self.target, self.mass, start, length, self.step, aim, leaps, self.cautious, rng
             )
         self.states = list(states[rng.choice(len(states), len(self.streams))])
-        self.draw(math.ceil(share * SETTLING), lambda _: None)
+        settling = math.ceil(share * SETTLING)
+        for done in range(0, settling, self.chunk):
+            self.draw(min(self.chunk, settling - done), lambda _: None)
         self.divergences = 0
         advance(iterations)
 
