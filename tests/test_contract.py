@@ -9,6 +9,7 @@ import pytest
 
 import nondetect as nd
 from nondetect.options import SECTIONS
+from nondetect.results.report import to_html
 from nondetect.results.result import BayesianResult
 from nondetect.verbs import verb_of
 from samples import SAMPLES
@@ -212,3 +213,80 @@ def test_a_list_of_limits(given, limits):
 def test_a_list_that_could_be_one_number_is_refused():
     with pytest.raises(nd.InputError, match="one number or two"):
         run("impute", oel="1,5")
+
+
+def in_parts(scale, **columns):
+    """Each row of `TABLE` as two, from which `scale` leads back to it."""
+    parts = TABLE.assign(id=range(len(TABLE))).loc[TABLE.index.repeat(2)]
+    parts[COLUMN] *= np.tile(scale, len(TABLE))
+    return parts.assign(**{name: np.tile(x, len(TABLE)) for name, x in columns.items()})
+
+
+SUMS = {
+    "shift": (in_parts([2, 0.5], minutes=[160, 320]), {"duration": "minutes"}),
+    "total": (in_parts([0.25, 0.75], part=["a", "b"]), {"total": "part"}),
+    "factors": (
+        in_parts([1, 5], part=["a", "b"]),
+        {"total": "part", "factors": {"a": 0.5, "b": 0.1}},
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", SUMS)
+@pytest.mark.parametrize("verb", NAMING)
+def test_rows_add_up_alike(verb, kind):
+    parts, options = SUMS[kind]
+    if verb == "regress":  # It adds up x too, which the other verbs take as a plain column.
+        parts = parts.assign(thc=parts["thc"] * parts[COLUMN] / TABLE[COLUMN][parts.index])
+    found, expected = (
+        result.summary().drop(columns=["note", "rhat", "ess"], errors="ignore")
+        for result in (run(verb, parts, sample="id", **options), run(verb))
+    )
+    pd.testing.assert_frame_equal(found, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("verb", [name for name in WITH_LIMIT if name != "impute"])
+def test_a_table_of_limits_is_read_alike(verb):
+    data = TABLE.rename(columns={COLUMN: "xylene (ppb)"})
+    limits = pd.DataFrame({"agent": ["benzene", "Xylene"], "oel": [1, 0.0015], "unit": "ppm"})
+    assert_same_figures(run(verb, data, "xylene", oel=limits), run(verb, data, "xylene", oel=1.5))
+
+
+@pytest.mark.parametrize("verb", WITH_LIMIT)
+def test_durations_are_never_passed_over_beside_a_limit(verb):
+    data = TABLE.assign(minutes=720)
+    if verb in ("decide", "audit", "regress"):
+        with pytest.raises(nd.InputError, match='duration="minutes"'):
+            run(verb, data, oel=5)
+    else:
+        assert 'duration="minutes"' in " ".join(run(verb, data, oel=5).details())
+    assert_same_figures(run(verb, data, oel=5, duration="none"), run(verb, oel=5))
+
+
+@pytest.mark.parametrize("verb", NAMING)
+def test_area_samples_and_overlapping_pumps_stop_every_verb(verb):
+    with pytest.raises(nd.InputError, match="not pooled"):
+        run(verb, TABLE.assign(type=np.tile(["personal", "personal", "area"], 16)))
+    with pytest.raises(nd.InputError, match="time twice"):
+        run(verb, in_parts([1, 1], minutes=[480, 470]), sample="id", duration="minutes")
+
+
+@pytest.mark.parametrize("verb", [name for name in NAMING if name != "read"])
+def test_the_remedy_for_real_zeros_works(verb):
+    data = TABLE.assign(**{COLUMN: TABLE[COLUMN] - TABLE[COLUMN].min()})
+    groups = () if verb != "impute" else ("plant", "task")
+    with pytest.raises(nd.InputError, match='dist="normal"') as caught:
+        run(verb, data, groups=groups)
+    assert ("km" in str(caught.value)) == (verb in ("fit", "compare"))
+    assert run(verb, data, groups=groups, dist="normal").summary()["estimate"].notna().any()
+
+
+@pytest.mark.parametrize("verb", ["fit", "decide", "model", "trend", "contrast", "regress"])
+def test_a_report_cuts_no_group(verb):
+    many = pd.concat([TABLE[:8].assign(plant=f"plant {i}") for i in range(65)])
+    quick = {"model": "mle", "trend": "kendall", "contrast": "peto"}
+    result = run(verb, many, groups="plant", **({"method": quick[verb]} if verb in quick else {}))
+    assert "the result table has all" in " ".join(repr(result).split())
+    page = to_html(result, pictures=False).partition("The whole result table")[0]
+    assert "the result table has all" not in page
+    assert all(f">plant {i}<" in page for i in range(65))

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from nondetect.errors import InputError
+from nondetect.errors import InputError, about
 from nondetect.families import FAMILIES, LOGNORMAL, NORMAL, Family
 from nondetect.families.normal import LARGEST, SMALLEST
 from nondetect.measurements import Bools, Floats, Measurements
@@ -19,10 +20,12 @@ from nondetect.reading.row_units import constant
 from nondetect.reading.variables import Kind, read_variable
 from nondetect.results.assessment import Over
 from nondetect.results.survey_weights import noting_weights
+from nondetect.shifts.air import NO_MASSES
 from nondetect.shifts.dates import date_column, sampling_dates
 from nondetect.shifts.limits import LimitTable, is_table
 from nondetect.shifts.options import DataOptions
-from nondetect.shifts.samples import Sampled
+from nondetect.shifts.pairing import Agent, paired
+from nondetect.shifts.samples import Exposures, Sampled
 from nondetect.shifts.sums import units_of
 
 ALREADY_LOGS = (
@@ -43,6 +46,8 @@ class Dataset:
         over: The samples above that, counted before any group was set aside.
         cautions: On samples above it that were too brief or too long to be used.
         date_column: The one that evidently says when each sample was taken.
+        families: Of each response, if there are several.
+        unused: The cells and responses of any samples that were left out for what they lack.
     """
 
     responses: Sequence[Measurements]
@@ -53,6 +58,8 @@ class Dataset:
     over: Over | None = None
     cautions: Sequence[str] = ()
     date_column: str | None = None
+    families: Sequence[Family] = ()
+    unused: tuple[Table, Sequence[Measurements]] | None = None
 
     @classmethod
     def read(
@@ -66,6 +73,7 @@ class Dataset:
         claimed: Collection[str] = (),
         lenient: bool = True,
         judging: bool = False,
+        for_zeros: str = "",
     ) -> Self:
         """One column of results, or several as groups, added up into any shifts and totals.
 
@@ -74,22 +82,20 @@ class Dataset:
             claimed: Other columns that are not the results, nor their flags, limits or units.
             lenient: A group that cannot be used is set aside while any other can.
             judging: A verdict will follow, so durations that would go unused stop the run.
+            for_zeros: The verb's own further remedy for values that have no logarithm.
         """
         taken = [*([oel] if isinstance(oel, str) else []), *(columns or ()), *claimed]
         unit = unit_of_limit(oel, table)
         rows = Sampled.read(table, reading, oel=oel, limit_unit=unit, ignore=taken, lenient=lenient)
         if judging:
-            rows.check_for_verdict(oel, unit)
-        data, family = with_family(rows.data, dist, unit)
-        if family is NORMAL and rows.duration is not None and not units_of(data).any():
-            raise InputError(
-                "Decibels are averaged as energy, and other results as they are. Say which these "
-                "are with `unit`, as in `unit=dBA`."
-            )
+            rows.check_for_verdict(unit)
+        elif oel is not None:
+            rows = rows.noting_durations()
+        data, family = _ready_to_add(rows, dist, unit)
         limits = None if oel is None else checked_limits(table, data, rows.limits or oel, family)
-        found = rows.exposures(data, limits, oel, steady=columns or ())
+        found = rows.exposures(data, limits, steady=columns or ())
         over = None if found.oel is None else Over.of(found.data, found.oel)
-        data = suited(found.data, family)
+        data = suited(found.data, family, for_zeros)
         if not judging:  # A verdict has them among its findings.
             data = replace(data, remarks=[*data.remarks, *found.cautions])
         data = noting_weights(data, table, taken)
@@ -98,23 +104,67 @@ class Dataset:
         return cls([data], frame, table, family, found.oel, over, found.cautions, dates)
 
     @classmethod
-    def of_columns(
+    def read_several(
         cls,
         table: Table,
-        responses: Sequence[Measurements],
-        family: Family,
+        agents: Sequence[Agent],
         *,
         by: Sequence[str] = (),
         oel: float | str | None = None,
         columns: Mapping[str, Kind | None] | None = None,
+        analyte: str | None = None,
     ) -> Self:
-        """Several responses, each with an entry for every row of the table, if only a missing one.
+        """Several results of each sample, each read and added up as `read` would alone.
 
-        A row that has no response, or lacks one of `columns`, is left out and counted.
+        The last is held against `oel`. A result may be missing, but a sample that has none, or
+        lacks one of `columns`, is left out and counted.
+
+        Args:
+            table: The rows of all the agents.
+            analyte: The column that names them, if each has rows of its own.
         """
-        frame = frame_of(table, responses[-1], columns or {})
-        empty = np.all([each.missing for each in responses], axis=0)
-        lacking = frame.isna().any(axis=1).to_numpy() & ~empty
+        limits = LimitTable.given(oel, table, by)
+        by = list(dict.fromkeys([*by, *(limits.columns if limits else [])]))
+        by = [name for name in by if name != analyte]
+        own = [name] if isinstance(oel, str) and (name := table.named(oel)) else []
+        unit, taken = unit_of_limit(oel, table), [*own, *(columns or ())]
+        reader, read = partial(Sampled.read, oel=limits or oel, limit_unit=unit, ignore=taken), []
+        for agent in agents:
+            with about(agent.name, agent.renamed):
+                rows = reader(agent.table, agent.options, pooled=by, beside=agent.others)
+            read.append(replace(rows, data=replace(rows.data, name=agent.name)))
+        if agents[-1].options.get("volume") and not any(rows.weighed for rows in read):
+            raise InputError(NO_MASSES.replace("`unit=", f"`{agents[-1].renamed['unit']}="))
+        period, found, families = read[-1].periods.max(), [], []
+        for agent, rows in zip(agents, read, strict=True):
+            rows = replace(rows, periods=np.full_like(rows.periods, period))
+            judged = agent is agents[-1]
+            with about(agent.name, agent.renamed):
+                if oel is not None:
+                    rows.check_for_verdict(unit if judged else None)
+                exposures, family = _of_agent(rows, agent.dist, oel if judged else None, unit)
+            found.append(exposures)
+            families.append(family)
+        steady = [*by, *(columns or ())]
+        table, responses = paired(table, read, [each.data for each in found], steady, own)
+        if analyte:
+            table = table.without_columns({analyte, *(x for m in responses for x in m.columns)})
+        whole = cls(responses, pd.DataFrame(), table, families[-1], families=families)
+        used = whole._usable(by, columns or {})
+        if oel is None:
+            return used
+        # A table of limits looks the agent up by the column that named it.
+        y = used.data
+        named = {analyte: np.full(y.n_groups, y.name, object)} if analyte and limits else {}
+        named_y = replace(y, labels={**y.labels, **named})
+        values = checked_limits(used.table, named_y, read[-1].limits or oel, used.family)
+        return replace(used, oel=values, over=Over.of(y, values), cautions=found[-1].cautions)
+
+    def _usable(self, by: Sequence[str], columns: Mapping[str, Kind | None]) -> Self:
+        """The samples that have a result and all of `columns`, in groups."""
+        table = self.table
+        empty = np.all([each.missing for each in self.responses], axis=0)
+        lacking = frame_of(table, self.data, columns).isna().any(axis=1).to_numpy() & ~empty
         if not (used := ~empty & ~lacking).any():
             raise InputError("No row has both a measurement and every covariate.")
         left_out = Counter(table.left_out)
@@ -122,15 +172,18 @@ class Dataset:
         left_out["without a covariate"] += int(lacking.sum())
         table = table.at(table.row[used])
         group, labels = table.groups(by)
-        responses = [
+        *others, last = (
             replace(each.take(used), group=group, labels=labels, left_out=dict(left_out))
-            for each in responses
-        ]
-        limits = None if oel is None else checked_limits(table, responses[-1], oel, family)
-        over = None if limits is None else Over.of(responses[-1], limits)
-        frame = frame_of(table, responses[-1], columns or {})
-        responses = [*responses[:-1], noting_weights(responses[-1], table)]
-        return cls(responses, frame, table, family, limits, over)
+            for each in self.responses
+        )
+        unused = self.table.at(self.table.row[~used]), [x.take(~used) for x in self.responses]
+        return replace(
+            self,
+            responses=[*others, noting_weights(last, table)],
+            frame=frame_of(table, last, columns),
+            table=table,
+            unused=None if used.all() else unused,
+        )
 
     @classmethod
     def empty(cls, oel: float | str, unit: str | None, dist: str | None) -> Self:
@@ -163,6 +216,29 @@ class Dataset:
         return replace(self, responses=[data], frame=self.frame[kept].reset_index(drop=True))
 
 
+def _ready_to_add(rows: Sampled, dist: str | None, limit_unit: str) -> tuple[Measurements, Family]:
+    """The single rows, with decibels known as such."""
+    data, family = with_family(rows.data, dist, limit_unit)
+    if family is NORMAL and rows.timing and not units_of(data).any():
+        raise InputError(
+            "Decibels are averaged as energy, and other results as they are. Say which these "
+            "are with `unit`, as in `unit=dBA`."
+        )
+    return data, family
+
+
+def _of_agent(
+    rows: Sampled, dist: str | None, oel: float | str | None, limit_unit: str
+) -> tuple[Exposures, Family]:
+    """One of several results. It gains no groups for mixtures or short-term exposure limits."""
+    data, family = _ready_to_add(rows, dist, "" if oel is None else limit_unit)
+    limits = None if oel is None else checked_limits(rows.table, data, rows.limits or oel, family)
+    found = replace(rows, limits=None).exposures(data, limits)
+    # As one group, of which no part can be set aside.
+    whole = replace(found.data, group=np.zeros_like(found.data.group), labels={}, units=None)
+    return replace(found, data=suited(whole, family)), family
+
+
 def with_family(
     data: Measurements, dist: str | None, limit_unit: str = ""
 ) -> tuple[Measurements, Family]:
@@ -175,11 +251,12 @@ def with_family(
     return data, NORMAL if noise.any() and noise[data.group].all() else LOGNORMAL
 
 
-def suited(data: Measurements, family: Family) -> Measurements:
+def suited(data: Measurements, family: Family, for_zeros: str = "") -> Measurements:
     """Without the groups that the distribution cannot describe."""
     if family.on_logs:
         data = set_aside(data, in_decibels(data)[data.group], ALREADY_LOGS)
-    data = set_aside(data, family.impossible(data), family.rule)
+    rule = f"{family.rule} {for_zeros}".strip() if family.on_logs else family.rule
+    data = set_aside(data, family.impossible(data), rule)
     # An interval that starts at zero is then a non-detect.
     lower = np.where(data.lower == 0, -np.inf, data.lower) if family.on_logs else data.lower
     return replace(data, lower=lower)

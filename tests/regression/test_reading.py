@@ -72,10 +72,14 @@ def test_flags_limits_and_units_read_like_signs(clean, table, options):
         (PLAIN.assign(flag=FLAGS["xylene_flag"]), {}, 'may give the flag of "thc".*x_flag='),
         (PLAIN, {"filled": "half"}, "needs flags or limits"),
         (LONG, {}, 'a row for each "analyte".*sample='),
-        (LONG, {"sample": "job"}, "another result for thc"),
+        (LONG, {"sample": "job"}, "thc: rows 1 and 5 are of one sample"),
         (LONG, {"sample": "id", "y": "xylen"}, 'Did you mean "xylene"'),
-        (LONG.assign(job=range(80)), {"sample": "id", "group": "job"}, "differs within its sample"),
-        (LONG.assign(id=LONG.id.where(LONG.id > 0)), {"sample": "id"}, "row 1.*names no sample"),
+        (LONG.assign(job=range(80)), {"sample": "id", "group": "job"}, "another row of its sample"),
+        (
+            LONG.assign(id=LONG.id.where(LONG.id > 0)),
+            {"sample": "id"},
+            "row 1.*does not say which sample",
+        ),
         (MIXED.replace("ppm", "mg/m3"), {}, "cannot be converted"),
         (MIXED, {"method": "gibbs", "oel": 50}, "that of oel= is unclear"),
     ],
@@ -98,7 +102,7 @@ def test_units_reach_the_limit_the_predictions_and_the_completed_data():
     risks = [r.summary().query("quantity == 'risk'").estimate for r in (result, expected)]
     np.testing.assert_allclose(*risks, atol=0.03)
     assert "limit of 50 ppb" in " ".join(result.findings())
-    assert "thc: Converted ppm to ppb." in result.details()
+    assert "thc and xylene: Converted ppm to ppb." in result.details()
 
     new = result.predict(pd.DataFrame({"THC (ppm)": [0.2], "Job": "JOB  1"}))
     assert new.estimate[0] == pytest.approx(result.predict(["200 ppb"], "job 1").estimate[0])

@@ -22,6 +22,8 @@ from nondetect.univariate.requests import requested
 from nondetect.verbs import variant, verb
 from nondetect.words import joined
 
+BY_RANKS = "`method=km` takes them too, and assumes no distribution."
+
 
 @verb(completed=COMPLETED)
 def fit(
@@ -63,7 +65,7 @@ def fit(
     table = open_table(data, reading)
 
     def under(name: str | None) -> Population:
-        dataset = Dataset.read(table, reading, dist=name, oel=oel)
+        dataset = Dataset.read(table, reading, dist=name, oel=oel, for_zeros=BY_RANKS)
         dataset, dates = dataset.with_dates() if dataset.data.labels else (dataset, None)
         family = dataset.family.name
         problem = Population(

@@ -120,10 +120,10 @@ def _shift_to(law: type[Law], share: float, sigma: Floats) -> Floats:
 def above_zero(title: str) -> str:
     """The `rule` of a distribution of positive values."""
     return (
-        f"is not above zero, as {title} values and limits must be. For a non-detect, give its "
-        "detection limit with `limit=COLUMN` or `limit=NUMBER`. If zeros are real, the verb fit "
-        "takes them with `method=km`. If they stand for no result, give `codes=zero=missing`; and "
-        "if -5 means <5, `codes=negative=below`."
+        f"is not above zero, as {title} values must be. For a non-detect, give its detection limit "
+        "with `limit=COLUMN` or `limit=NUMBER`. If zeros stand for no result, give "
+        "`codes=zero=missing`; and if -5 means <5, `codes=negative=below`. If they are real, give "
+        "`dist=normal`."
     )
 
 

@@ -60,7 +60,8 @@ class Regression(BayesianResult):
         if verdicts := [each.assessment.verdicts for each in posteriors if each.assessment]:
             table = with_verdicts(table, np.concatenate(verdicts))
         return cls(
-            title=f"{problem.y.name} on {', '.join(problem.x_names)}: censored regression of logs",
+            title=f"{problem.y.name} on {', '.join(problem.x_names)}: censored regression"
+            + (" of logs" if all(family.on_logs for family in problem.families) else ""),
             table=table,
             level=problem.level,
             problem=problem,
@@ -119,6 +120,8 @@ class Regression(BayesianResult):
         posterior, problem = self._posterior, self.problem
         if posterior.structure.name == "intercept_only" or problem.covariates:
             raise InputError("Only a line with a slope and no covariates can serve as a prior.")
+        if not all(family.on_logs for family in problem.families):
+            raise InputError("Only a line between logs can serve as a prior.")
         group = np.array([prediction.NEW if posterior.structure.groups > 1 else 0])
         draws, rng = posterior.parameters.spaced(10**5), np.random.default_rng(self.sampling.seed)
         lines, _ = prediction.group_parameters(posterior, draws, group, rng)

@@ -4,27 +4,28 @@ import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Unpack, cast
 
 from nondetect.errors import InputError
-from nondetect.options import Amount, Choice, Column, Count, InputFile, choice
+from nondetect.families import LOGNORMAL, NORMAL, Dist
+from nondetect.options import Amount, Choice, Column, Count, InputFile, Text, choice, split
 from nondetect.options.shared import ExposureLimit, Level
-from nondetect.reading import Source, Table, chosen_part, open_table
-from nondetect.reading.options import ValueOptions
+from nondetect.reading import Source, chosen_part, open_table
 from nondetect.reading.variables import Kind
 from nondetect.reading.words import folded
+from nondetect.regression.inputs.agents import Agents
 from nondetect.regression.inputs.columns import Chemical
 from nondetect.regression.inputs.data import RegressionData
 from nondetect.regression.inputs.line import Line
 from nondetect.regression.inputs.model import RESIDUAL_SDS, STRUCTURES
 from nondetect.regression.inputs.priors import PRIORS, VARIANCE_PRIORS, PriorChoice
-from nondetect.regression.inputs.samples import Samples
 from nondetect.regression.methods.choosing import METHODS, SAMPLERS, fit_methods
 from nondetect.regression.result import MOST_IMPUTATIONS, Regression
 from nondetect.results.formats import to_csv
 from nondetect.results.outputs import OutputFile
 from nondetect.results.sampling import Sampling
 from nondetect.results.table import check_labels
+from nondetect.shifts.options import PairedOptions, SampleOptions
 from nondetect.verbs import verb
 
 MOST_PREDICTORS, MOST_ROWS = 10, 2_000_000
@@ -46,16 +47,14 @@ OfX = partial(Column, section="reading", many=True)
 def regress(
     data: Annotated[
         Source,
-        InputFile(
-            "A file or a DataFrame, with a row for each sample and a column for each chemical."
-        ),
+        InputFile("A file or a DataFrame, with a column or with rows for each chemical."),
     ],
     /,
     *,
-    y: Annotated[str, Column("The column of the chemical to estimate.", section="main")],
+    y: Annotated[str, Column("The chemical to estimate: a column, or an analyte.", section="main")],
     x: Annotated[
         Sequence[str],
-        Column("The columns of the chemicals that predict it.", section="main", many=True),
+        Column("The chemicals that predict it.", section="main", many=True),
     ],
     group: Annotated[
         Sequence[str],
@@ -106,6 +105,11 @@ def regress(
         Choice("inverse_gamma, or uniform on the logs of GSDs from 1.01 to 12.", VARIANCE_PRIORS),
     ] = "inverse_gamma",
     oel: ExposureLimit = None,
+    dist: Dist = None,
+    x_dist: Annotated[
+        Sequence[str],
+        Text("lognormal or normal for each x, as `dist` is for y.", many=True),
+    ] = (),
     predict: Annotated[
         Source | None,
         InputFile("A file or DataFrame of new rows. Adds a prediction of y for each."),
@@ -113,18 +117,13 @@ def regress(
     imputations: Annotated[
         int, Count("The number of data sets in `completed`.", 1, MOST_IMPUTATIONS, section="output")
     ] = 20,
-    sample: Annotated[
-        Sequence[str],
-        Column(
-            "For a table with a row for each chemical: the columns that identify a sample. y and x "
-            "then name analytes.",
-            section="reading",
-            many=True,
-        ),
-    ] = (),
     value: Annotated[
         str | None,
-        Column("That table's column of results, if several could be.", section="reading"),
+        Column(
+            "For a table with a row for each chemical, which needs `sample`: its column of "
+            "results, if several could be.",
+            section="reading",
+        ),
     ] = None,
     y_flag: Annotated[
         str | None,
@@ -150,7 +149,7 @@ def regress(
     x_limit_unit: Annotated[Sequence[str], OfX("The same for each x.")] = (),
     level: Level = 0.95,
     sampling: Sampling,
-    **reading: Unpack[ValueOptions],
+    **reading: Unpack[PairedOptions],
 ) -> Regression:
     """Predict one chemical from others, when any of them may be censored or missing."""
     if (predict is not None or oel is not None) and not set(method) & set(SAMPLERS):
@@ -162,15 +161,20 @@ def regress(
     of_x = {"flag": x_flag, "detected": x_detected, "unit": x_unit, "limit_unit": x_limit_unit}
     of_y = {"flag": y_flag, "detected": y_detected, "unit": y_unit, "limit_unit": y_limit_unit}
     each_x = {key: table.names(given, keep_empty=True) for key, given in of_x.items()}
-    chemicals = Chemical.each("x", table.names(x), **each_x, limit=x_limit, **both)
+    dists = [choice("`x_dist`", each, (LOGNORMAL.name, NORMAL.name)) for each in split(x_dist)]
+    chemicals = Chemical.each("x", table.names(x), **each_x, limit=x_limit, dist=dists, **both)
     if not 0 < len(chemicals) <= MOST_PREDICTORS:
         raise InputError(f"`x` must name from 1 to {MOST_PREDICTORS} chemicals.")
-    chemicals += Chemical.each("y", [y], **of_y, limit=y_limit, **both)
+    chemicals += Chemical.each("y", [y], **of_y, limit=y_limit, dist=dist, **both)
     groups = table.find_all(group)
     kinds: dict[str, Kind | None] = dict.fromkeys(table.find_all(covariates))
     kinds |= dict.fromkeys(table.find_all(categorical), "category")
-    samples = _samples(table, chemicals, [*groups, *kinds], oel, table.find_all(sample), value)
-    problem = RegressionData.read(samples, kinds, groups, oel, level)
+    names = [table.named(c.column) or folded(c.column) for c in chemicals] + [*groups, *kinds]
+    if twice := {name for name in names if names.count(name) > 1}:
+        raise InputError(f'"{min(twice)}" can be only one of y, x, a covariate and a group.')
+    sums = {key: x for key, x in reading.items() if key in SampleOptions.__optional_keys__}
+    agents = Agents.of(table, chemicals, value, cast(SampleOptions, sums))
+    problem = RegressionData.read(agents, kinds, groups, oel, level)
     check_labels(problem.labels, own=["structure", "row"])
 
     structures = _structures(structure, problem)
@@ -178,25 +182,6 @@ def regress(
     parts, posteriors = fit_methods(problem, structures, method, chosen_prior, sampling)
     result = Regression.of(problem, parts, posteriors, structures, chosen_prior, sampling)
     return result if predict is None else result.with_predictions(predict)
-
-
-def _samples(
-    table: Table,
-    chemicals: Sequence[Chemical],
-    shared: Sequence[str],
-    oel: object,
-    sample: Sequence[str],
-    value: str | None,
-) -> Samples:
-    names = [table.named(c.column) or folded(c.column) for c in chemicals] + [*shared]
-    if twice := {name for name in names if names.count(name) > 1}:
-        raise InputError(f'"{min(twice)}" can be only one of y, x, a covariate and a group.')
-    limits = [name] if isinstance(oel, str) and (name := table.named(oel)) else []
-    if sample:
-        return Samples.from_rows(table, chemicals, sample, value, shared, limits)
-    if value is not None:
-        raise InputError("`value` is for a table with a row for each chemical, and needs `sample`.")
-    return Samples.from_columns(table, chemicals, [*shared, *limits])
 
 
 def _structures(given: Sequence[str], problem: RegressionData) -> list[str]:
@@ -212,6 +197,12 @@ def _prior(
     residual_sd: str,
     problem: RegressionData,
 ) -> PriorChoice:
+    on_logs = all(family.on_logs for family in problem.families)
+    if not on_logs and (str(given).lower() != "default" or variances != "inverse_gamma"):
+        raise InputError(
+            "That prior is about logs. For decibels and other normal data, leave out `prior` and "
+            "`variance_prior`."
+        )
     if isinstance(given, Regression):
         line = given.line()
     elif str(given).lower() not in PRIORS and (

@@ -2,7 +2,9 @@
 
 import html
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,9 +22,25 @@ from nondetect.words import share_with_interval, some, with_interval
 
 type Columns = Mapping[str, Iterable[object]]
 
-MOST_ROWS = 60
+MOST_ROWS, ALL_ROWS = 60, 10**9
 MOST_NOTES = 20
 SCREEN = 50  # lines
+
+_most_rows = ContextVar("most_rows", default=MOST_ROWS)
+
+
+def most_rows() -> int:
+    """How many groups a view may show: a screenful or, in a report, all."""
+    return _most_rows.get()
+
+
+@contextmanager
+def uncut() -> Iterator[None]:
+    token = _most_rows.set(ALL_ROWS)
+    try:
+        yield
+    finally:
+        _most_rows.reset(token)
 
 
 @record
@@ -128,10 +146,10 @@ def caption(level: float, shown: int = 0, total: int = 0) -> str:
     return f"Estimates with {level * 100:g}% intervals{first_of(shown, total)}"
 
 
-def by_row(table: pd.DataFrame, level: float, most: int = MOST_ROWS) -> View:
+def by_row(table: pd.DataFrame, level: float, most: int | None = None) -> View:
     """A line for each row of a table that has `Notes`."""
     table = table[table["method"] != "data"]
-    head = table.head(most)
+    head = table.head(most or most_rows())
     labels = {
         name: head[name].fillna("") for name in [*grouping_columns(table), "method", "quantity"]
     }
@@ -147,7 +165,7 @@ def side_by_side(table: pd.DataFrame, level: float, quantities: list[str]) -> Vi
     labels = [*grouping_columns(table), "method"]
     chosen = table[table["quantity"].isin(quantities)]
     lines: dict[tuple[str, ...], dict[str, str]] = {}
-    head = chosen.head(MOST_ROWS * len(quantities))
+    head = chosen.head(most_rows() * len(quantities))
     keys = head[labels].fillna("").astype(str).itertuples(index=False)
     for key, quantity, cell in zip(keys, head["quantity"], interval_cells(head), strict=True):
         lines.setdefault(tuple(key), {})[quantity] = cell

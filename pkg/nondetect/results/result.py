@@ -3,6 +3,7 @@
 import os
 import pkgutil
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -151,7 +152,8 @@ class Result:
     def page(self, full: bool = False) -> display.Page:
         """A `full` one is for a report."""
         notes = [] if self.notes is None else display.notes(self.noted, self._wording.told)
-        views = self._wording.tables(self) if full and self._wording.tables else self.views()
+        with display.uncut() if full else nullcontext():
+            views = self._wording.tables(self) if full and self._wording.tables else self.views()
         return display.Page(self.title, self.details(), views, notes, self.findings())
 
     @property

@@ -14,14 +14,15 @@ from nondetect.shifts.amounts import (
     LITRES_A_MINUTE,
     amounts,
     as_column,
-    durations,
     located,
 )
 from nondetect.shifts.sums import remarking, rescaled, units_of
+from nondetect.shifts.timing import Timing
 
 LITRES_A_MOLE = 24.45  # at 25 degrees Celsius and one atmosphere
 MASS = re.compile(r"([pnum]?g)(?:/(?:sample|filter|tube))?")
 OF_WATER_OR_SOIL = re.compile(r"(?!f(ib\w+)?s?/).*/ ?\d* ?([md]?l|k?g)\b.*|[nf]tu|fnu|[um]s/cm")
+NO_MASSES = "`volume` is for results that are masses. Give their unit, as in `unit=ug`."
 OF_AIR = {"volume": {"volume", "vol", "volumen"}, "flow": {"flow", "flowrate", "lpm"}}
 
 
@@ -63,22 +64,20 @@ def milligrams(data: Measurements) -> Floats:
 
 
 def in_air(
-    table: Table, data: Measurements, volume: object, duration: object, unit: str
+    table: Table, data: Measurements, volume: object, timing: Timing | None, unit: str
 ) -> Measurements:
     """Masses over the air that they came from, in `unit`. Other groups stay as they are."""
     sizes = milligrams(data)
     if not (weighed := ~np.isnan(sizes)[data.group]).any():
-        raise InputError(
-            "`volume` is for results that are masses. Give their unit, as in `unit=ug`."
-        )
-    litres, source = _litres(table.at(data.row[weighed]), volume, duration)
+        raise InputError(NO_MASSES)
+    litres, source = _litres(table.at(data.row[weighed]), volume, timing)
     factors = np.ones(len(data))
     factors[weighed] = sizes[data.group[weighed]] * 1000 / litres * factor("mg/m3", unit)
     data = rescaled(data, factors, np.where(np.isnan(sizes), units_of(data), unit))
     return remarking(data, f"Masses were divided by {source}, to give {unit}.")
 
 
-def _litres(rows: Table, given: object, duration: object) -> tuple[Floats, str]:
+def _litres(rows: Table, given: object, timing: Timing | None) -> tuple[Floats, str]:
     column, unit = located(rows, given)
     cells, column = (rows, column) if column else (as_column(rows, "volume", given), "volume")
     try:
@@ -88,11 +87,11 @@ def _litres(rows: Table, given: object, duration: object) -> tuple[Floats, str]:
     if np.isnan(sizes).all():
         numbers, sizes = amounts(cells, column, LITRES, unit)
         source = f'the air volume in "{given}"'
-    elif duration is None:
+    elif timing is None:
         raise InputError(f'"{given}" is a flow. Give the time that it ran for, with `duration`.')
     else:
         sizes, source = (
-            sizes * durations(rows, duration),
+            sizes * timing.at(rows.row).minutes,
             f'the flow in "{given}" times the duration',
         )
     cells.refuse(column, ~(numbers > 0), f'in "{column}" is not a volume or a flow above zero.')

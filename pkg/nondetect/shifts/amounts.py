@@ -10,13 +10,13 @@ import pyarrow as pa
 from nondetect.errors import InputError
 from nondetect.measurements import Floats
 from nondetect.reading import Table
-from nondetect.reading.dates import read_dates
 from nondetect.reading.words import folded, is_blank, words
 
 type Units = Mapping[str, float]
 """A pattern for the ways to write each unit, and its size."""
 
-SHIFT, DAY = 480.0, 1440.0
+SHIFT, SHORT_TERM, DAY = 480.0, 15.0, 1440.0
+LEAST_SAMPLED = 0.25  # of the period: two hours of a shift
 MINUTES: Units = {
     "min(ute)?s?|minuten": 1,
     "h|hrs?|hours?": 60,
@@ -33,7 +33,6 @@ LITRES_A_MINUTE: Units = {
 }
 WITH_UNIT = re.compile(r"([-+]?[\d.,]+(?:[eE][-+]?\d+)?)\s*(\D*3?\D*)")
 ELAPSED = re.compile(r"(\d+)(?::|\s*h\s*)(\d\d?)(?::(\d\d)|\s*m(?:in)?)?")
-CLOCK = re.compile(r"(\d\d?):(\d\d)(?::\d\d)?\s*([ap]m)?", re.I)
 
 
 def size_in(text: str, units: Units) -> float:
@@ -113,49 +112,5 @@ def one_time(option: str, given: object) -> float:
     return float(minutes)
 
 
-def duration_columns(table: Table, given: object) -> list[str]:
-    """None for a constant, one of durations, or two of start and end."""
-    if isinstance(given, list | tuple) or (
-        isinstance(given, str) and "," in given and not given[0].isdigit()
-    ):
-        if len(columns := table.find_all(given)) not in (1, 2):
-            raise InputError("`duration` takes one column, or the two of start and end.")
-        return columns
-    return list(filter(None, [located(table, given)[0]]))
-
-
-def durations(table: Table, given: object) -> Floats:
-    """Each row's minutes."""
-    if not (columns := duration_columns(table, given)):
-        return np.full(len(table.row), one_time("duration", given))
-    if len(columns) == 2:
-        start, end = (_clock(table, column) for column in columns)
-        minutes = np.where((end < start) & (start < DAY), end + DAY, end) - start  # over midnight
-    else:
-        unit = located(table, given)[1] if isinstance(given, str) else ""
-        remedy = f"Say which, as in `duration={columns[0]} h`."
-        minutes = minutes_in(table, columns[0], unit, remedy)
-    rule = f'in "{columns[-1]}" gives no duration above zero. Fill it in, or remove the row.'
-    table.refuse(columns[-1], ~((minutes > 0) & np.isfinite(minutes)), rule)
-    return minutes
-
-
-def starts(table: Table, given: object) -> Floats | None:
-    """When each row began, in minutes, if `duration` names a start and an end."""
-    columns = duration_columns(table, given)
-    return _clock(table, columns[0]) if len(columns) == 2 else None
-
-
-def _clock(table: Table, column: str) -> Floats:
-    """Minutes since midnight or, for times with a date, since 1970."""
-    cells, which = table.distinct(column)
-    times = [CLOCK.fullmatch(cell) for cell in cells]
-    if not any(times):
-        return (read_dates(table, column) - np.datetime64(0, "s")) / np.timedelta64(1, "m")
-
-    def minutes(time: re.Match[str]) -> float:
-        hours = int(time[1])
-        hours = hours % 12 + (12 if time[3].lower() == "pm" else 0) if time[3] else hours
-        return 60 * hours + int(time[2])
-
-    return np.array([minutes(time) if time else np.nan for time in times])[which]
+def in_words(minutes: float) -> str:
+    return f"{minutes / 60:.3g} h" if minutes >= 120 else f"{minutes:.3g} min"

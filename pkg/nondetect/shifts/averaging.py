@@ -1,52 +1,60 @@
-"""Time-weighted averages over a shift, or over a short-term limit's own period."""
+"""Time-weighted averages over a shift, or over a short-term exposure limit's own period."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from nondetect.errors import InputError
-from nondetect.measurements import Floats, Ints, Measurements
+from nondetect.measurements import Bools, Floats, Ints, Measurements
 from nondetect.reading.decibels import in_decibels
-from nondetect.shifts.amounts import DAY, SHIFT
-from nondetect.shifts.sums import combinations, leaving_out, remarking, weighted_sums
-from nondetect.words import counted
+from nondetect.shifts.amounts import DAY, LEAST_SAMPLED, SHIFT, in_words
+from nondetect.shifts.limits import LimitTable
+from nondetect.shifts.overlaps import time_sampled
+from nondetect.shifts.sums import (
+    combinations,
+    leaving_out,
+    remarking,
+    units_of,
+    weighted_sums,
+    with_more_groups,
+)
+from nondetect.shifts.timing import Timing
+from nondetect.words import amount, counted
 
-LEAST_SAMPLED = 0.25  # of the period: two hours of a shift
 LONGEST_SHORT_TERM = 120  # minutes
 MOST_SAMPLED = 2  # times a short-term period; a longer sample would hide the peak
-CHANGEOVER = 10  # minutes for which a new pump may run beside the old one
 TOO_BRIEF = "sampled too briefly to stand for the period"
 
 
-def in_words(minutes: float) -> str:
-    return f"{minutes / 60:.3g} h" if minutes >= 120 else f"{minutes:.3g} min"
-
-
 def averaged(
-    data: Measurements, sample: Ints, minutes: Floats, start: Floats | None, periods: Floats
+    data: Measurements, sample: Ints, timing: Timing, periods: Floats, overlap: str | None
 ) -> tuple[Measurements, Measurements]:
     """The averages that can stand for their group's period, and those that cannot.
 
     Args:
-        sample, minutes, start: Of each row.
+        sample, timing: Of each row.
         periods: Of each group, in minutes.
+        overlap: The option.
     """
-    period = periods[data.group]
+    period, minutes = periods[data.group], timing.minutes
     # Two peaks on one day are two samples, but three tubes of five minutes are one.
     whole_peak = (period < LONGEST_SHORT_TERM) & (minutes > period / 2)
     into = combinations(data.group, sample, np.where(whole_peak, 1 + np.arange(len(data)), 0))
-    if start is not None:
-        _check_no_overlap(data.row, into, start, minutes)
-    sampled = np.bincount(into, minutes)[into]
-    if (wrong := (period == SHIFT) & (sampled > DAY)).any():
+    sampled, included = time_sampled(timing, into, period == SHIFT, overlap)
+    if (wrong := (period == SHIFT) & (sampled[into] > DAY)).any():
         raise InputError(
             f"row {data.row[wrong.argmax()]}: its shift was sampled for "
-            f"{in_words(sampled[wrong.argmax()])}, which is over a day. Check the unit of "
+            f"{in_words(sampled[into[wrong.argmax()]])}, which is over a day. Check the unit of "
             "`duration`, add the date to `sample`, or give another `period`."
         )
-    longer = np.where(period == SHIFT, np.maximum(1, sampled / SHIFT), 1)
-    sums = weighted_sums(data, into, minutes / sampled * longer)
-    sampled, period = np.bincount(into, minutes), periods[sums.group]
+    data = leaving_out(data, included, "within a longer sample of their shift")
+    into, minutes, period = into[~included], minutes[~included], period[~included]
+    added = np.bincount(into, minutes)
+    longer = np.where(period == SHIFT, np.maximum(1, sampled[into] / SHIFT), 1)
+    sums = weighted_sums(data, into, minutes / added[into] * longer)
+    untimed = np.bincount(into, np.isnan(timing.start[~included])) > 0
+    in_turn = untimed & (np.bincount(into) > 1) & (sampled == added)
+    period = periods[sums.group]
     brief = sampled < LEAST_SAMPLED * period
     long = (period < LONGEST_SHORT_TERM) & (sampled > MOST_SAMPLED * period)
     kept = leaving_out(sums, brief, TOO_BRIEF)
@@ -56,21 +64,56 @@ def averaged(
     if not len(kept):
         raise InputError(faults[emptied[0]])
     used = ~brief & ~long
-    kept = remarking(kept, *_remarks(kept, sampled[used], period[used]))
+    kept = remarking(kept, *_remarks(kept, sampled[used], period[used], in_turn[used]))
     return replace(kept, faults={**kept.faults, **faults}), sums.take(~used)
 
 
-def _check_no_overlap(row: Ints, shift: Ints, start: Floats, minutes: Floats) -> None:
-    """Pumps that ran side by side would count their time twice, and so raise the average."""
-    order = np.lexsort((start, shift))
-    earlier, later = order[:-1], order[1:]
-    shared = np.minimum(start[earlier] + minutes[earlier] - start[later], minutes[later])
-    if (wrong := (shift[earlier] == shift[later]) & (shared > CHANGEOVER)).any():
-        first, second = row[earlier[wrong][0]], row[later[wrong][0]]
-        raise InputError(
-            f"rows {first} and {second} are of one shift, but ran at the same time. Leave one "
-            "out. Or, if they are of different days or workers, add that column to `sample`."
-        )
+def with_short_term(
+    data: Measurements, minutes: Floats, table: LimitTable, limits: Floats, periods: Floats
+) -> tuple[Measurements, Floats, Floats]:
+    """An agent's second limit gets a group of its own, of the rows that are short enough."""
+    if not (agent := table.agent_labels(data)):
+        return data, limits, periods
+    shortest = np.full(data.n_groups, np.inf)
+    np.minimum.at(shortest, data.group, minutes)
+    further = [
+        (group, limit)
+        for group, own in enumerate(table.of_groups(data))
+        for limit in own[1:]
+        if shortest[group] <= MOST_SAMPLED * limit.minutes
+    ]
+    if not further:
+        return data, limits, periods
+    groups = [group for group, _ in further]
+    rows = [
+        np.flatnonzero((data.group == group) & (minutes <= MOST_SAMPLED * limit.minutes))
+        for group, limit in further
+    ]
+    labels = {name: x[groups] for name, x in data.labels.items()}
+    labels[agent[0]] += np.array([f" ({in_words(x.minutes)})" for _, x in further], object)
+    own = np.repeat(np.arange(len(rows)), [*map(len, rows)])
+    more = replace(data.take(np.concatenate(rows)), group=own)
+    return (
+        with_more_groups(data, more, labels, units_of(data)[groups].tolist()),
+        np.append(limits, [limit.in_unit_of(data, group) for group, limit in further]),
+        np.append(periods, [limit.minutes for _, limit in further]),
+    )
+
+
+def cautions_on(unused: Measurements, limits: Floats) -> list[str]:
+    """Name the highest of the samples that were set aside though they are above their limit."""
+    ratio = unused.lower / limits[unused.group]
+    if not (over := ratio > 1).any():
+        return []
+    top = int(np.where(over, ratio, 0).argmax())
+    group = int(unused.group[top])
+    name = f" of {unused.names[group]}" if unused.labels else ""
+    return [
+        f"Set aside for their duration, but above the exposure limit: "
+        f"{counted(int(over.sum()), 'sample')}. The highest is row {unused.row[top]}{name}, at "
+        f"{amount(unused.lower[top], unused.unit_of(group))}. Find its cause, and hold a brief "
+        "sample against a short-term exposure limit."
+    ]
 
 
 def _none_suits(period: float) -> str:
@@ -86,7 +129,7 @@ def _none_suits(period: float) -> str:
     )
 
 
-def _remarks(data: Measurements, sampled: Floats, period: Floats) -> list[str]:
+def _remarks(data: Measurements, sampled: Floats, period: Floats, in_turn: Bools) -> list[str]:
     periods = " or ".join(in_words(each) for each in np.unique(period)[::-1])
     how = ", with decibels added as energy" if in_decibels(data).any() else ""
     said = [f"Results are time-weighted averages over {periods}{how}."]
@@ -99,4 +142,6 @@ def _remarks(data: Measurements, sampled: Floats, period: Floats) -> list[str]:
             f"In {counted(int(long.sum()), 'shift')} of over 8 h (up to "
             f"{in_words(sampled[long].max())}), the average was raised in proportion to the time."
         )
+    if added := int((long & in_turn).sum()):
+        said[-1] += f" In {added:,} of them, several rows were taken to follow one another."
     return said

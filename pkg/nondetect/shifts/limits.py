@@ -22,11 +22,10 @@ from nondetect.reading.row_units import RowUnits
 from nondetect.reading.units import converted, spelled, split_header
 from nondetect.reading.words import folded, is_blank, words
 from nondetect.shifts.air import factor_in_air, needs_molar_mass
-from nondetect.shifts.amounts import SHIFT, minutes_in
+from nondetect.shifts.amounts import SHIFT, SHORT_TERM, minutes_in
 
 type Key = tuple[str, ...]
 
-SHORT_TERM = 15.0
 NAMED_PERIODS = {"twa": "8 h", "ltel": "8 h", "long-term": "8 h", "stel": "15 min"}
 NAMED_PERIODS |= {"short-term": "15 min", "ceiling": "15 min"}
 # The first pattern that a header matches gives its role. Other columns may name the agent.
@@ -85,6 +84,8 @@ class LimitTable:
     @classmethod
     def given(cls, oel: object, data: Table, by: Sequence[str] = ()) -> Self | None:
         """None if `oel` is a number or a column."""
+        if isinstance(oel, cls):
+            return oel
         if not is_table(oel, data):
             return None
         with about("In the table of exposure limits"):
@@ -106,6 +107,14 @@ class LimitTable:
                     'or tell them apart in a column "period", as 8 h and 15 min.'
                 )
         return cls([matching[name] for name in own], found)
+
+    def for_period(self, minutes: float) -> Self:
+        """An agent that has a limit for just this period keeps that one alone."""
+        chosen = {
+            key: [limit for limit in own if limit.minutes == minutes] or own
+            for key, own in self.limits.items()
+        }
+        return replace(self, limits=chosen)
 
     @property
     def has_molar_masses(self) -> bool:
@@ -189,7 +198,9 @@ def _limits(table: Table, roles: Mapping[str, str], role: str) -> list[Limit]:
     mixtures = table.text(roles["mixture"]).to_pylist() if "mixture" in roles else []
     if role == "oel" and mixtures:
         unlimited = np.isnan(cells.number) & [bool(_names(cell or "")) for cell in mixtures]
-        table.refuse(roles["mixture"], unlimited, "is a mixture, so its agents need a limit each.")
+        table.refuse(
+            roles["mixture"], unlimited, "is a mixture, so its agents need an exposure limit each."
+        )
     if role == "stel":
         minutes, mixtures = np.full(len(table.row), SHORT_TERM), []
     return [

@@ -1,11 +1,11 @@
-"""The options that say how rows add up. Every verb that reads one column of results has them."""
+"""The options that say how rows add up. Every verb that reads results has them."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, TypedDict, cast
 
-from nondetect.options import Amount, Column, InputFile
+from nondetect.options import Amount, Choice, Column, InputFile
 from nondetect.reading import ReadOptions
-from nondetect.reading.options import UngroupedOptions
+from nondetect.reading.options import UngroupedOptions, ValueOptions
 
 
 class SampleOptions(TypedDict, total=False):
@@ -25,6 +25,15 @@ class SampleOptions(TypedDict, total=False):
         Amount(
             "How long each row was sampled: a column, two columns of start and end, or one time "
             "such as 12 h. Give none if the results already stand for eight hours.",
+            section="reading",
+        ),
+    ]
+    overlap: Annotated[
+        str | None,
+        Choice(
+            "yes or no: whether the rows of a shift ran at the same time, where their durations "
+            "add up to more than a shift is likely to last.",
+            ("yes", "no"),
             section="reading",
         ),
     ]
@@ -66,6 +75,10 @@ class DataOptions(ReadOptions, SampleOptions, total=False):
 
 class UngroupedDataOptions(UngroupedOptions, SampleOptions, total=False):
     """The same, without `by`."""
+
+
+class PairedOptions(ValueOptions, SampleOptions, total=False):
+    """For a verb that reads several results of each sample."""
 
 
 def for_reader(options: DataOptions) -> ReadOptions:

@@ -1,7 +1,7 @@
 """What a table evidently holds, and only its owner can say how to use."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +10,7 @@ from nondetect.errors import InputError, OpenQuestion
 from nondetect.measurements import Floats, Measurements
 from nondetect.reading import Table
 from nondetect.reading.words import folded, words
-from nondetect.shifts.amounts import MINUTES, SHIFT, amounts
-from nondetect.shifts.averaging import LEAST_SAMPLED, in_words
+from nondetect.shifts.amounts import LEAST_SAMPLED, MINUTES, SHIFT, amounts, in_words
 from nondetect.shifts.dates import date_column
 from nondetect.shifts.sums import combinations
 from nondetect.words import counted, joined
@@ -33,9 +32,7 @@ PEOPLE = {"worker", "employee", "person", "operator", "subject"}
 
 
 def asking(text: str, option: str, answers: Mapping[str, str], remedy: str) -> InputError:
-    error = InputError(f"{text} {remedy}")
-    error.questions = [OpenQuestion(text, option, answers)]
-    return error
+    return InputError(f"{text} {remedy}").asking(OpenQuestion(text, option, answers))
 
 
 def people_column(names: Iterable[str]) -> str:
@@ -43,13 +40,13 @@ def people_column(names: Iterable[str]) -> str:
     return next((name for name in names if PEOPLE & set(words(name))), "")
 
 
-def check_kinds(table: Table, data: Measurements) -> None:
-    """No group may pool personal samples, area samples and blanks."""
+def check_kinds(table: Table, data: Measurements, told_apart: Collection[str] = ()) -> None:
+    """No group may pool personal samples, area samples and blanks, unless a model parts them."""
     for name, column in table.columns.items():
         named = OF_KINDS & set(words(name))
         if not pa.types.is_string(column.type) or (not named and len(column[:200].unique()) > 6):
             continue
-        if name in (*data.columns, *data.labels):
+        if name in (*data.columns, *data.labels, *told_apart):
             continue
         if not any(_kinds(table.distinct(name)[0][:MOST_KINDS], bool(named))):
             continue
@@ -84,10 +81,10 @@ def _kinds(cells: list[str], named: bool) -> list[str]:
     return [next((k for k, kind in KINDS.items() if re.fullmatch(kind, x)), "") for x in plain]
 
 
-def check_durations(rows: Table, data: Measurements, period: float = SHIFT) -> None:
-    """A verdict is not given on rows that evidently do not each stand for the period."""
+def far_durations(rows: Table, data: Measurements, period: float) -> tuple[str, str] | None:
+    """A column by which the rows evidently do not each stand for the period, and a sentence."""
     if re.search(r"twa|lex|lep|8 ?h", folded(data.name)):
-        return
+        return None
     for name in rows.columns:
         said = " ".join(words(name))
         if name in data.columns or not (DURATION.fullmatch(said) and TELLING.search(said)):
@@ -104,15 +101,22 @@ def check_durations(rows: Table, data: Measurements, period: float = SHIFT) -> N
         minutes = numbers * np.where(np.isnan(sizes), usual, sizes)
         least, most = np.multiply(NEARLY_A_SHIFT, period / SHIFT)
         if (far := (minutes < least) | (minutes > most)).any():
-            raise asking(
+            return name, (
                 f'By the column "{name}", {counted(int(far.sum()), "row")} did not last about '
-                f"{in_words(period)} ({rows.quote(name, int(far.argmax()))}).",
-                "duration",
-                {"Weight the results by these times": name, "They are already averages": "none"},
-                f"For time-weighted averages give `duration={name}`, with `sample` if several rows "
-                "make one shift. For a short-term exposure limit, add `period=15 min`. If the "
-                "results are already such averages, give `duration=none`.",
+                f"{in_words(period)} ({rows.quote(name, int(far.argmax()))})."
             )
+    return None
+
+
+def about_durations(column: str, said: str) -> InputError:
+    return asking(
+        said,
+        "duration",
+        {"Weight the results by these times": column, "They are already averages": "none"},
+        f"For time-weighted averages give `duration={column}`, with `sample` if several rows make "
+        "one shift. For a short-term exposure limit, add `period=15 min`. If the results are "
+        "already such averages, give `duration=none`.",
+    )
 
 
 def check_consecutive(rows: Table, data: Measurements, minutes: Floats) -> None:

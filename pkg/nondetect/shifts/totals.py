@@ -13,6 +13,7 @@ from nondetect.reading import Table
 from nondetect.reading.decibels import in_decibels
 from nondetect.reading.words import folded, words
 from nondetect.shifts.limits import LimitTable, is_table, name_key, table_from
+from nondetect.shifts.options import DataOptions
 from nondetect.shifts.sums import (
     combinations,
     groups_without,
@@ -26,6 +27,37 @@ from nondetect.words import counted, joined, some
 
 INDEX = "index"  # the unit of a mixture, whose limit is 1
 ALREADY_A_SUM = re.compile(r"(total|sum|σ|∑)\b|.*\b(total|sum)\)?$")  # noqa: RUF001
+
+
+def total_column(
+    table: Table, options: DataOptions, by: Sequence[str], sample: Sequence[str]
+) -> str | None:
+    """Several columns of results are grouped as "analyte", and a row of them is a sample."""
+    if not (given := options.get("total")):
+        if options.get("factors") is not None:
+            raise InputError("`factors` are the weights of a sum. Name its column with `total`.")
+        return None
+    if len(table.names(options.get("value"))) > 1:
+        if folded(given) != "analyte" or table.named(given):
+            raise InputError("To add up several columns of results, give `total=analyte`.")
+        return "analyte"
+    if (total := table.find(given)) in (*by, *sample):
+        raise InputError(f'"{total}" is added up by `total`, so it cannot be in `by` or `sample`.')
+    if not sample:
+        raise InputError("`total` adds up the rows of each sample. Name its columns with `sample`.")
+    return total
+
+
+def limits_of_totals(data: Measurements, total: str, limits: Floats) -> Floats:
+    whole = groups_without(data, total)
+    found = np.full(whole.max() + 1, np.nan)
+    np.fmax.at(found, whole, limits)
+    if (limits < found[whole]).any():
+        raise InputError(
+            f'The exposure limit differs with "{total}", but a total has only one. For agents with '
+            'exposure limits of their own, give `oel` as a table with a column "mixture".'
+        )
+    return found
 
 
 def totalled(data: Measurements, column: str, sample: Ints, weights: Floats) -> Measurements:

@@ -17,7 +17,7 @@ from nondetect.contrasts.wording.leading import (
 from nondetect.measurements import Ints
 from nondetect.ranks.significance import p_cell
 from nondetect.results import display
-from nondetect.results.display import MOST_ROWS, View
+from nondetect.results.display import View
 from nondetect.results.table import Rows
 
 
@@ -31,7 +31,7 @@ def views(result: Contrast) -> list[View]:
 
 
 def _groups(result: Contrast) -> View:
-    data, groups = result.comparison.data, groups_in_order(result)[:MOST_ROWS]
+    data, groups = result.comparison.data, groups_in_order(result)[: display.most_rows()]
     counts, caption = Rows.counting(data), "The groups"
     figures = {
         "n": display.cells_of(counts, "n", groups),
@@ -49,7 +49,7 @@ def _groups(result: Contrast) -> View:
 def _overall(result: Contrast, leading: RankTests) -> View:
     comparison, parts = result.comparison, {m: x.overall for m, x in result.tests.items()}
     every = clearest_first(result)
-    strata = every[: MOST_ROWS // len(parts)]
+    strata = every[: display.most_rows() // len(parts)]
     labels = _by_method({name: x[strata] for name, x in comparison.strata.items()}, parts, strata)
     figures = {
         name: _interleaved(
@@ -71,7 +71,7 @@ def _pairwise(result: Contrast, leading: RankTests) -> View:
     stratum, p = comparison.stratum[first], leading.pairwise.get("p")
     every = np.argsort(p, kind="stable")
     every = every[np.bincount(comparison.stratum)[stratum[every]] > 2]
-    tests, levels = every[:MOST_ROWS], np.array(comparison.levels)
+    tests, levels = every[: display.most_rows()], np.array(comparison.levels)
     higher = np.where(leading.second_higher, second, first)[tests]
     labels = {name: x[stratum[tests]] for name, x in comparison.strata.items()}
     labels |= {"higher": levels[higher], "lower": levels[(first + second)[tests] - higher]}
@@ -82,7 +82,7 @@ def _pairwise(result: Contrast, leading: RankTests) -> View:
 
 def _ratios(result: Contrast) -> View:
     comparison, parts, every = result.comparison, result.ratios, contrasted(result)
-    groups = every[: MOST_ROWS // len(parts)]
+    groups = every[: display.most_rows() // len(parts)]
     labels = display.label_columns(comparison.data, groups)
     bases = [comparison.levels[base] if base >= 0 else "-" for base in comparison.against[groups]]
     names = [comparison.contrasts[name] for name in _shown(next(iter(result.estimates.values())))]

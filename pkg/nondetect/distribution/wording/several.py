@@ -117,7 +117,7 @@ def views(result: Fits) -> list[View]:
 def _goodness(result: Fits) -> View:
     fits = list(result.fits.values())
     data = fits[0].problem.data
-    groups = np.arange(min(data.n_groups, display.MOST_ROWS // len(fits)))
+    groups = np.arange(min(data.n_groups, display.most_rows() // len(fits)))
     labels = display.label_columns(data, groups.repeat(len(fits)))
     columns = {
         name: np.array([fit.parts["mle"].get(name) for fit in fits]) for name in ("loglik", "aic")

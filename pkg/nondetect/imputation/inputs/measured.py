@@ -84,7 +84,9 @@ class Measured:
             return cls._of_summaries(table, names, dist, labels, reading, limit_unit)
         if table.columns.keys() <= set(labels):
             raise InputError("The data have no column of results.")
-        data = read_exposures(table, reading, limit_unit=limit_unit, ignore=labels)
+        data = read_exposures(
+            table, reading, limit_unit=limit_unit, ignore=labels, limited=bool(oel)
+        )
         if data.labels:
             raise InputError("A matrix is for one agent. Name one column with `value`.")
         _check_listed_jobs(table, data, placed)

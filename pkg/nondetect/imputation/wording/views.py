@@ -11,7 +11,7 @@ from nondetect.imputation.result import Matrix
 from nondetect.imputation.wording.findings import mean_name
 from nondetect.imputation.wording.people import history_view
 from nondetect.results import display
-from nondetect.results.display import MOST_ROWS, Columns, View
+from nondetect.results.display import MOST_ROWS, Columns, View, most_rows
 from nondetect.results.table import INTERVAL, MOMENTS, grouping_columns
 from nondetect.words import rounded, share, with_interval
 
@@ -38,7 +38,7 @@ def views(result: Matrix) -> list[View]:
 
 
 def _sources(counts: pd.DataFrame) -> View:
-    head = counts.nlargest(MOST_ROWS, TOTAL).sort_index()
+    head = counts.nlargest(most_rows(), TOTAL).sort_index()
     figures = {
         name: [f"{n:,}" for n in (counts[name].sum(), *head[name])]
         for name in counts.select_dtypes("integer")
@@ -51,7 +51,7 @@ def _sources(counts: pd.DataFrame) -> View:
 def top_groups(result: Matrix) -> pd.DataFrame:
     """Their rows of the wide table, highest first, and no more than a display holds."""
     top = result.wide.iloc[result.problem.tree.layers[0].nodes]
-    return top.sort_values("estimate", ascending=False, kind="stable").head(MOST_ROWS)
+    return top.sort_values("estimate", ascending=False, kind="stable").head(most_rows())
 
 
 def _view(result: Matrix, caption: str, names: Columns, rows: pd.DataFrame, more: Columns) -> View:

@@ -39,7 +39,7 @@ def views(result: ModelFit) -> list[View]:
 
 def _of_one(result: ModelFit, parts: list[Rows]) -> list[View]:
     problem, effects = result.problem, shown_effects(result)
-    names = ["intercept", *effects[: display.MOST_ROWS], *quantities.spread_names(problem)]
+    names = ["intercept", *effects[: display.most_rows()], *quantities.spread_names(problem)]
     names += quantities.share_names(problem)
     figures = {
         rows.method: [display.cells_of(rows, name, [0])[0] for name in names] for rows in parts
@@ -47,7 +47,7 @@ def _of_one(result: ModelFit, parts: list[Rows]) -> list[View]:
     caption = display.caption(result.level)
     if problem.family.on_logs:
         caption += ". Ratios are of geometric means; the rest are on the log scale"
-    caption += display.first_of(display.MOST_ROWS, len(effects), "effects")
+    caption += display.first_of(display.most_rows(), len(effects), "effects")
     found = [View.of(caption, {"quantity": names}, figures)]
     for rows in (rows for rows in parts if rows.method == "mle" and effects):
         tests = quantities.p_names(problem)
@@ -63,7 +63,7 @@ def _of_one(result: ModelFit, parts: list[Rows]) -> list[View]:
 def _of_groups(result: ModelFit, parts: list[Rows]) -> View:
     """A line for each group and method."""
     data, effects = result.problem.data, shown_effects(result)
-    groups = np.arange(min(data.n_groups, display.MOST_ROWS // len(parts)))
+    groups = np.arange(min(data.n_groups, display.most_rows() // len(parts)))
     lines = groups.repeat(len(parts))
     labels = display.label_columns(data, lines)
     if len(parts) > 1:

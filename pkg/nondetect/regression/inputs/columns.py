@@ -2,24 +2,25 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 
-from nondetect.dataset import suited
+from nondetect.dataset import suited, with_family
 from nondetect.errors import InputError, about
-from nondetect.families import LOGNORMAL
+from nondetect.families import FAMILIES, LOGNORMAL, Family
 from nondetect.measurements import Floats, Measurements
 from nondetect.options import listed
 from nondetect.reading import Table, measure
 from nondetect.reading.dates import in_years
-from nondetect.reading.decibels import in_decibels, with_decibels
 from nondetect.reading.headers import describes_another
 from nondetect.reading.roles import is_none
 from nondetect.reading.units import split_header
 from nondetect.reading.variables import Kind, read_variable
 from nondetect.records import record
+from nondetect.shifts.options import SampleOptions
+from nondetect.shifts.pairing import Agent
 from nondetect.words import in_unit
 
 MOST_LEVELS = 30
@@ -33,11 +34,15 @@ def labelled(m: Measurements) -> str:
 @record
 @dataclass(frozen=True)
 class Chemical:
-    """A censored column, or an analyte of a long table. `options` are those of `measure`."""
+    """A censored column, or an analyte of a long table. `options` are those of `measure`.
+
+    `dist` is None until the results have been read, unless it was given.
+    """
 
     column: str
     role: str  # x or y
     options: dict[str, Any]
+    dist: str | None = LOGNORMAL.name
 
     @classmethod
     def each(cls, role: str, names: Sequence[str], **options: Any) -> list[Self]:
@@ -54,7 +59,12 @@ class Chemical:
                 lists[key] = ["" if item is None else str(item) for item in items]
         spread = [{key: x[i % len(x)] for key, x in lists.items()} for i in range(len(names))]
         return [
-            cls(name, role, {key: x for key, x in own.items() if x != ""})
+            cls(
+                name,
+                role,
+                {k: x for k, x in own.items() if x != "" and k != "dist"},
+                own.get("dist") or None,
+            )
             for name, own in zip(names, spread, strict=True)
         ]
 
@@ -68,19 +78,40 @@ class Chemical:
         given = {key: x for key, x in self.options.items() if key in ROLES and isinstance(x, str)}
         return {key: name for key, x in given.items() if (name := table.named(x))}
 
-    def read(self, table: Table, chemicals: Sequence[Self], taken: Collection[str]) -> Measurements:
-        """A value for every row. The `taken` columns have another use, such as naming groups."""
-        hidden, others = {*taken, *self._foreign(table, chemicals)}, [c.column for c in chemicals]
-        return self.measured(table, hidden, value=self.column, keep_missing=True, ignore=others)
+    @property
+    def family(self) -> Family:
+        return FAMILIES[self.dist or LOGNORMAL.name]
 
-    def measured(self, table: Table, hidden: Collection[str], **more: Any) -> Measurements:
-        """By `measure`, with its messages in the words of this verb's options."""
-        table = table.without_columns({*hidden} - {*self.columns(table).values()})
-        with about(self.name, {option: f"{self.role}_{option}" for option in ROLES}):
-            found = with_decibels(measure(table, **self.options, **more))
-            if in_decibels(found)[0]:
-                raise InputError("Decibels are already logarithms, and regress would log them.")
-            return replace(suited(found, LOGNORMAL), name=self.name, units=None)
+    @property
+    def renamed(self) -> dict[str, str]:
+        """This verb's names for the reader's options."""
+        own = {option: f"{self.role}_{option}" for option in ROLES}
+        return own | {"by": "group"} | ({"dist": "x_dist"} if self.role == "x" else {})
+
+    def own_part(self, table: Table, chemicals: Sequence[Self]) -> Table:
+        """Without what describes the other chemicals."""
+        return table.without_columns(
+            self._foreign(table, chemicals) - {*self.columns(table).values()}
+        )
+
+    def agent(
+        self, table: Table, value: str | None, sums: SampleOptions, others: Sequence[str] = ()
+    ) -> Agent:
+        options = cast(Any, {**self.options, **sums, "value": value})
+        return Agent(self.name, table, options, self.dist, self.renamed, others)
+
+    def read(self, table: Table, chemicals: Sequence[Self], taken: Collection[str]) -> Measurements:
+        """A value for every new row. The `taken` columns have another use, as groups have."""
+        table, others = self.own_part(table, chemicals), [c.column for c in chemicals]
+        with about(self.name, self.renamed):
+            found = measure(
+                table.without_columns(taken),
+                value=self.column,
+                keep_missing=True,
+                ignore=others,
+                **self.options,
+            )
+            return replace(suited(*with_family(found, self.dist)), name=self.name, units=None)
 
     def _foreign(self, table: Table, chemicals: Sequence[Self]) -> set[str]:
         """The columns that describe other chemicals, and would be taken for this one's."""

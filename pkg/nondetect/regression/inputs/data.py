@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nondetect.dataset import Dataset
 from nondetect.errors import InputError
-from nondetect.families import LOGNORMAL
+from nondetect.families import Family
 from nondetect.measurements import Floats, Measurements
 from nondetect.numerics.likelihood import Likelihood
 from nondetect.numerics.maximum import Maximum, has_maximum
@@ -18,9 +18,9 @@ from nondetect.numerics.sufficient import Sufficient
 from nondetect.reading import Table
 from nondetect.reading.variables import Kind
 from nondetect.records import record
+from nondetect.regression.inputs.agents import Agents
 from nondetect.regression.inputs.columns import Chemical, Covariate, covariate_values
 from nondetect.regression.inputs.model import Sample
-from nondetect.regression.inputs.samples import Samples
 from nondetect.results.checks import Checks
 from nondetect.results.table import Rows
 from nondetect.shifts.dates import date_column, sampling_dates
@@ -49,7 +49,8 @@ class RegressionData:
     Attributes:
         table: The rows that are used. Only the columns that are used are saved.
         oel: For each group, in y's unit.
-        joined: How many rows of a long table became part of another.
+        joined: How many rows became part of another's sample.
+        cautions: On samples above the limit that could not be used.
     """
 
     table: Table
@@ -61,28 +62,35 @@ class RegressionData:
     level: float
     joined: int
     unfitted: UnfittedRows | None = None
+    cautions: Sequence[str] = ()
 
     @classmethod
     def read(
         cls,
-        samples: Samples,
+        agents: Agents,
         covariates: Mapping[str, Kind | None],
         group: Sequence[str],
         oel: str | float | None,
         level: float,
     ) -> Self:
-        _check_filled(samples.chemicals, samples.measured)
-        dataset = Dataset.of_columns(
-            samples.table, samples.measured, LOGNORMAL, by=group, oel=oel, columns=covariates
+        dataset = Dataset.read_several(
+            agents.table, agents.each, by=group, oel=oel, columns=covariates, analyte=agents.analyte
         )
+        _check_filled(agents.chemicals, dataset.responses)
+        families = zip(agents.chemicals, dataset.families, strict=True)
         coded = [Covariate.of(column) for _, column in dataset.frame.items()]
-        values = covariate_values(dataset.table, coded)
-        parts = dataset.table, samples.chemicals, dataset.responses, coded, values, dataset.oel
-        others, unfitted = ~np.isin(samples.table.row, dataset.table.row), None
-        if others.any():
-            table = samples.table.at(samples.table.row[others])
-            unfitted = UnfittedRows(table, [m.take(others) for m in samples.measured])
-        problem = cls(*parts, level, samples.joined, unfitted)
+        problem = cls(
+            dataset.table,
+            [replace(chemical, dist=family.name) for chemical, family in families],
+            dataset.responses,
+            coded,
+            covariate_values(dataset.table, coded),
+            dataset.oel,
+            level,
+            dataset.data.joined,
+            UnfittedRows(*dataset.unused) if dataset.unused else None,
+            dataset.cautions,
+        )
         problem._check_covariates()
         return problem
 
@@ -116,13 +124,25 @@ class RegressionData:
     @property
     def remarks(self) -> list[str]:
         """How the table was read. Results that came as they are need no remark."""
-        own = [
-            f"{m.name}: {remark}"
-            for chemical, m in zip(self.chemicals, self.measured, strict=True)
-            for remark in m.remarks
-            if remark not in (*self.table.remarks, f'Results from "{chemical.column}".')
-        ]
-        return [*self.table.remarks, *own]
+        whose: dict[str, list[str]] = {}
+        for chemical, m in zip(self.chemicals, self.measured, strict=True):
+            for remark in m.remarks:
+                if remark not in (*self.table.remarks, f'Results from "{chemical.column}".'):
+                    whose.setdefault(remark, []).append(m.name)
+        return [*self.table.remarks, *(f"{joined(names)}: {x}" for x, names in whose.items())]
+
+    @property
+    def families(self) -> list[Family]:
+        return [chemical.family for chemical in self.chemicals]
+
+    @property
+    def family(self) -> Family:
+        """That of y."""
+        return self.chemicals[-1].family
+
+    def on_scale(self, measured: Sequence[Measurements]) -> list[Measurements]:
+        """As logs, or as they are for a chemical that is normal."""
+        return [family.scaled(m) for family, m in zip(self.families, measured, strict=True)]
 
     @property
     def y(self) -> Measurements:
@@ -154,12 +174,13 @@ class RegressionData:
     @cached_property
     def centre(self) -> Floats:
         """The mean log of each chemical's values and limits."""
-        return np.array([np.sort(m.log().take(~m.missing).recorded).mean() for m in self.measured])
+        logs = self.on_scale(self.measured)
+        return np.array([np.sort(m.take(~m.missing).recorded).mean() for m in logs])
 
     @cached_property
     def spread(self) -> Floats:
         """The SD of each chemical's logs over all rows. It gives the default prior its scale."""
-        return np.array([_spread(m.log().take(~m.missing)) for m in self.measured])
+        return np.array([_spread(m.take(~m.missing)) for m in self.on_scale(self.measured)])
 
     @cached_property
     def standard(self) -> tuple[Floats, Floats]:
@@ -170,7 +191,7 @@ class RegressionData:
         return values.mean(axis=0), np.where(np.array(numeric, dtype=bool) & (sd > 0), sd, 1)
 
     def scaled(self, measured: Sequence[Measurements], covariates: Floats) -> Sample:
-        logs, (mean, sd) = [m.log() for m in measured], self.standard
+        logs, (mean, sd) = self.on_scale(measured), self.standard
         return Sample(
             np.column_stack([m.lower for m in logs]) - self.centre,
             np.column_stack([m.upper for m in logs]) - self.centre,
@@ -190,7 +211,7 @@ class RegressionData:
             return None
         y = self.y.take(~self.y.missing)
         dates, _ = sampling_dates(self.table, y.row, date_column(self.table))
-        return checks_of(Population(y, LOGNORMAL.name, self.level, self.oel, dates=dates))
+        return checks_of(Population(y, self.family.name, self.level, self.oel, dates=dates))
 
     def as_one_group(self) -> Self:
         """It has an exposure limit only if every group has the same."""

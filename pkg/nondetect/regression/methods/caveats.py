@@ -69,7 +69,7 @@ def note_sparse_groups(problem: RegressionData, rows: Rows, pooled: bool) -> np.
         mostly = (located > 0) & (located < (1 - MOSTLY_CENSORED) * measured - 1e-9)
         rows.note(
             f"Over {MOSTLY_CENSORED:.0%} of {m.name} is censored, so much rests on the line "
-            "holding below the limits.",
+            "holding below the detection limits.",
             mostly,
         )
         rows.note(

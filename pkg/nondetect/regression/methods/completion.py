@@ -8,7 +8,6 @@ import pandas as pd
 
 from nondetect.errors import InputError
 from nondetect.measurements import Floats, Measurements
-from nondetect.numerics.quantities import exp
 from nondetect.reading import Table
 from nondetect.regression.inputs.columns import covariate_values, labelled
 from nondetect.regression.inputs.data import RegressionData, UnfittedRows
@@ -31,7 +30,7 @@ def completed(posterior: StructurePosterior, count: int) -> pd.DataFrame:
     added = {"imputation", REASON, *(f"{m.name}_imputed" for m in problem.measured)}
     if taken := problem.table.columns.keys() & added:
         raise InputError(f'Completed data have their own column "{min(taken)}". Rename yours.')
-    if np.isnan(posterior.rows.get("gm_y")).any():
+    if np.isnan(posterior.rows.get("p95_y")).any():
         raise InputError("Some groups have no estimate (see the notes), so they cannot be filled.")
     rng = np.random.default_rng(posterior.run.sampling.seed)
     logs = _drawn(posterior, draws, problem.sample, rng)
@@ -80,7 +79,9 @@ def _copies(
     frame = pd.DataFrame(columns, pd.RangeIndex(size)).set_axis(table.row)
     frame = frame.iloc[np.tile(np.arange(size), count)].copy()
     for k, (m, chemical) in enumerate(zip(measured, problem.chemicals, strict=True)):
-        drawn = np.clip(exp(logs[..., k].T + problem.centre[k]), m.lower, m.upper)
+        drawn = chemical.family.from_scale(logs[..., k].T + problem.centre[k]).clip(
+            m.lower, m.upper
+        )
         frame[chemical.column] = np.where(m.detected, m.upper, drawn).ravel()
         frame = frame.rename(columns={chemical.column: labelled(m)})
         frame[f"{m.name}_imputed"] = (~m.detected & ~np.isnan(drawn)).ravel()

@@ -169,7 +169,7 @@ def _fill(
     lines, precision = lines[:, :, None, None], sd[:, None, None] ** -2
     found = quantities.of_groups(problem, lines, precision, quantities.covariate_spread(problem))
     for name, values in (found | quantities.effects(problem, lines[-1])).items():
-        forth, back = _scale(name)
+        forth, back = _scale(problem, name)
         with np.errstate(all="ignore"):
             score = forth(values.ravel())
             error = np.linalg.norm(np.subtract(*score[1:].reshape(2, -1))) / (2 * STEP)
@@ -177,9 +177,11 @@ def _fill(
         rows.fill(name, estimate=ends[0], lower=ends[1], upper=ends[2])
 
 
-def _scale(name: str) -> tuple[Callable[[Floats], Floats], Callable[[Floats], Floats]]:
+def _scale(
+    problem: RegressionData, name: str
+) -> tuple[Callable[[Floats], Floats], Callable[[Floats], Floats]]:
     if name.startswith("gsd"):
         return lambda x: np.log(np.log(x)), lambda x: np.exp(np.exp(x))
     if name.startswith("correlation"):
         return np.arctanh, np.tanh
-    return (np.log, np.exp) if quantities.is_positive(name) else (np.positive, np.positive)
+    return (np.log, np.exp) if quantities.is_positive(problem, name) else (np.positive, np.positive)

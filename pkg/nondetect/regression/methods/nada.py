@@ -15,14 +15,17 @@ def fit_nada(problem: RegressionData) -> Rows:
     """For a problem of one group."""
     names = ["intercept", *(f"slope{suffix}" for suffix in problem.suffixes)]
     names += [f"effect[{term}]" for term in problem.terms]
-    rows = Rows.empty("nada", [*names, "gsd_residual"])
+    rows = Rows.empty("nada", [*names, quantities.residual(problem)])
     used = ~problem.sample.missing.any(axis=1)
     data, y, variables = problem.sample.take(used), problem.y.take(used), len(problem.measured)
+    if not problem.family.on_logs:
+        rows.note("NADA's cenreg is run only for a lognormal y; see mle.")
+        return rows
     if not data.detected[:, :-1].all():
         rows.note("NADA's cenreg cannot take a censored predictor; see mle.")
         return rows
     if not (y.detected | y.below).all():
-        rows.note("NADA takes only values below a limit, not those above one or in an interval.")
+        rows.note("NADA takes only non-detects, not values above a range or in an interval.")
         return rows
     if fit_maximum(problem, "mle").noted(NO_MAXIMUM.code)[0]:
         rows.note(NO_MAXIMUM)  # NADA would return wherever its search had got to.

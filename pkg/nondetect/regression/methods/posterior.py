@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr
 
-from nondetect.measurements import Bools, Floats
+from nondetect.measurements import Bools, Floats, Measurements
+from nondetect.reading.decibels import is_decibels
 from nondetect.records import record
 from nondetect.regression.inputs.data import RegressionData
 from nondetect.regression.inputs.model import Parameters, RegressionModel, equations
@@ -74,9 +75,11 @@ class Structure:
             lines, spread = draws.lines(self.model, groups), (mean[:, groups], root[..., groups])
             found = quantities.of_groups(problem, lines, draws.precision[:, groups], spread)
             if problem.oel is not None:
+                median, scatter, *_ = quantities.summaries(family := problem.family)
                 with np.errstate(divide="ignore", invalid="ignore"):
-                    above = np.log(found["gm_y"] / problem.oel[groups, None, None])
-                    found["exceedance"] = ndtr(above / np.log(found["gsd_y"]))
+                    mu, sigma = (family.to_scale(found[f"{x}_y"]) for x in (median, scatter))
+                    limit = family.to_scale(problem.oel[groups, None, None])
+                    found["exceedance"] = ndtr((mu - limit) / sigma)
             yield groups, found
 
     def overall(self, draws: Parameters) -> dict[str, Floats]:
@@ -140,14 +143,17 @@ class StructurePosterior:
         problem = self.structure.problem
         if self.decisions is None or problem.oel is None:
             return None
+        over, risk = Over.of(problem.y, problem.oel), self.decisions.get("risk")
         return Assessment(
             data=problem.y,
             oel=problem.oel,
-            over=Over.of(problem.y, problem.oel),
+            over=over,
             statistic=f"95th percentile of {problem.y.name}",
-            risk=self.decisions.get("risk"),
+            risk=risk,
             size=self.rows.get("p95_y"),
             most_exceedance=self.rows.get("exceedance", "upper"),
+            # The spread of such a group is borrowed whole.
+            undecided=(problem.y.count() == 1) & (over.count == 0) & ~np.isnan(risk),
             checked=problem.checks,
             level=problem.level,
         )
@@ -170,22 +176,22 @@ class StructurePosterior:
 def summarised(
     structure: Structure, method: str, draws: Parameters, sampling: Sampling
 ) -> tuple[Rows, Rows, Rows | None]:
-    level, oel = structure.problem.level, structure.problem.oel
+    problem, oel = structure.problem, structure.problem.oel
     rows, withheld = structure.empty_rows(method)
     decisions = Rows.empty(method, ["risk", *AIHA.names()], structure.groups)
     for groups, values in structure.by_group(draws):
-        _fill(rows, groups, values, level)
+        _fill(problem, rows, groups, values)
         if oel is not None:
-            fractions = values["p95_y"] / oel[groups, None, None]
+            fractions = _fractions(problem.y, values["p95_y"], oel[groups, None, None])
             shares = np.array([AIHA.shares(fraction) for fraction in fractions]).T
             decisions.figures[ESTIMATE, :, groups] = shares[-1], *shares
     rows.figures[:, withheld] = np.nan
     shared = {name: x[None] for name, x in structure.overall(draws).items()}
     overall = Rows.empty(method, list(shared))
-    note_adjustment(structure.problem, overall)
-    _fill(overall, slice(None), shared, level)
+    note_adjustment(problem, overall)
+    _fill(problem, overall, slice(None), shared)
     for part in (rows, overall):
-        note_priors(structure.problem, structure.model, draws, part)
+        note_priors(problem, structure.model, draws, part)
         mark_unconverged(part, draws.rate.shape[-1], withhold=sampling.draws is None)
     decisions.notes[:] = rows.notes[rows.quantities.index("p95_y")]
     for part in (rows, overall):
@@ -197,7 +203,15 @@ def summarised(
     return rows, overall, decisions
 
 
-def _fill(rows: Rows, groups: slice, values: Mapping[str, Floats], level: float) -> None:
+def _fractions(y: Measurements, p95: Floats, oel: Floats) -> Floats:
+    """Of the limit. For decibels, categories are of sound energy, in whole steps as in `decide`."""
+    if not is_decibels(y.unit):
+        return p95 / oel
+    steps = np.round(10 * np.log10(AIHA.cuts))
+    return np.append(AIHA.cuts, np.inf)[np.searchsorted(steps, p95 - oel)]
+
+
+def _fill(problem: RegressionData, rows: Rows, groups: slice, values: Mapping[str, Floats]) -> None:
     for name in rows.quantities:
-        long_tailed = quantities.is_positive(name) or name.startswith("variance")
-        fill_from_draws(rows, name, groups, values[name], level, long_tailed)
+        long_tailed = quantities.is_positive(problem, name) or name.startswith("variance")
+        fill_from_draws(rows, name, groups, values[name], problem.level, long_tailed)

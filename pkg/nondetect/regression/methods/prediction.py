@@ -7,7 +7,6 @@ import pandas as pd
 
 from nondetect.errors import InputError
 from nondetect.measurements import Floats, Ints, Measurements
-from nondetect.numerics.quantities import exp
 from nondetect.reading import Table
 from nondetect.reading.units import factor
 from nondetect.regression.inputs.columns import Chemical, covariate_values
@@ -40,7 +39,8 @@ def predictions(
     rng, step = np.random.default_rng(posterior.run.sampling.seed), BLOCK // DRAWS
     for start in range(0, len(table.row), step):
         block = np.arange(start, min(start + step, len(table.row)))
-        y = exp(filled(posterior, draws, data.take(block), rng)[..., -1] + problem.centre[-1])
+        centred = filled(posterior, draws, data.take(block), rng)[..., -1]
+        y = problem.family.from_scale(centred + problem.centre[-1])
         ends = np.quantile(y, quantile_levels(problem.level), axis=1, method="inverted_cdf")
         rows.figures[INTERVAL, 0, block] = ends
         if problem.oel is not None:
@@ -48,7 +48,7 @@ def predictions(
             rows.fill("exceedance", block, estimate=np.where(np.isnan(oel[block]), np.nan, above))
     known = data.group != NEW
     rows.note("A new group, taken to be like the fitted ones.", ~known)
-    unplaced = known & np.isnan(posterior.rows.get("gm_y"))[data.group]
+    unplaced = known & np.isnan(posterior.rows.get("p95_y"))[data.group]
     rows.figures[..., unplaced] = np.nan
     rows.note("The fit has no estimate for this group.", unplaced)
     for k, m in enumerate(problem.measured[:-1]):
@@ -69,7 +69,7 @@ def _new_rows(problem: RegressionData, table: Table) -> tuple[Sample, dict[str, 
         unused = {*absent, "to_unit"}
         options = {key: x for key, x in chemical.options.items() if key not in unused}
         column = table.named(chemical.column) or table.find(chemical.name)
-        chemicals.append(Chemical(column, "x", options))
+        chemicals.append(Chemical(column, "x", options, chemical.dist))
     others = [*problem.labels, *(covariate.name for covariate in problem.covariates)]
     taken, everyone = {*filter(None, map(table.named, others))}, [*chemicals, problem.chemicals[-1]]
     measured = [
@@ -138,7 +138,7 @@ def group_parameters(
     lines, precision = draws.lines(model, groups)[..., 0, :], draws.precision[:, groups, 0]
     if not (new := groups == NEW).any():
         return lines, precision
-    placed = np.flatnonzero(~np.isnan(posterior.rows.get("gm_y")))
+    placed = np.flatnonzero(~np.isnan(posterior.rows.get("p95_y")))
     like = np.s_[:, rng.choice(placed, count), 0, np.arange(count)]
     line, tightness = draws.overall[:, :, 0].copy(), draws.precision[like]
     line[model.own] = draws.own[like]

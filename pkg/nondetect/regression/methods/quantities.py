@@ -4,12 +4,27 @@ from itertools import combinations
 
 import numpy as np
 
-from nondetect.families import LOGNORMAL
+from nondetect.families import Family
 from nondetect.measurements import Floats
-from nondetect.numerics.quantities import exp
 from nondetect.regression.inputs.data import RegressionData
 
 SUMMARIES = ("gm", "gsd", "am", "p95")
+
+
+def summaries(family: Family) -> tuple[str, ...]:
+    """Of a chemical's distribution. The first is its median, and the second its spread."""
+    return SUMMARIES if family.on_logs else ("am", "sigma", "p95")
+
+
+def residual(problem: RegressionData) -> str:
+    """What the scatter about the line is called."""
+    return f"{summaries(problem.family)[1]}_residual"
+
+
+def tails(problem: RegressionData) -> dict[str, Family]:
+    """How the names of each chemical's summaries end."""
+    ends = [*(f"x{suffix}" for suffix in problem.suffixes), "y"]
+    return dict(zip(ends, problem.families, strict=True))
 
 
 def names(problem: RegressionData) -> list[str]:
@@ -18,9 +33,12 @@ def names(problem: RegressionData) -> list[str]:
     return [
         "intercept",
         *(f"{name}{suffix}" for name in ("slope", "correlation") for suffix in each),
-        "gsd_residual",
-        *(f"{name}_x{suffix}" for suffix in each for name in SUMMARIES),
-        *(f"{name}_y" for name in SUMMARIES),
+        residual(problem),
+        *(
+            f"{name}_{tail}"
+            for tail, family in tails(problem).items()
+            for name in summaries(family)
+        ),
     ]
 
 
@@ -96,16 +114,20 @@ def of_groups(
         means.append(mean)
         weights.append(weight)
     sds = [np.sqrt((weight**2).sum(axis=0)) for weight in weights]
-    found = coefficients(problem, lines[-1]) | {"gsd_residual": exp(weights[-1][variables - 1])}
+    found = coefficients(problem, lines[-1])
+    found[residual(problem)] = problem.family.from_scale(weights[-1][variables - 1])
     for k, suffix in enumerate(problem.suffixes):
         found[f"correlation{suffix}"] = (weights[k] * weights[-1]).sum(axis=0) / (sds[k] * sds[-1])
-    for k, tail in enumerate([*(f"x{suffix}" for suffix in problem.suffixes), "y"]):
-        for name in SUMMARIES:
-            quantity = LOGNORMAL.quantities[name]
+    for k, (tail, family) in enumerate(tails(problem).items()):
+        for name in summaries(family):
+            quantity = family.quantities[name]
             found[f"{name}_{tail}"] = quantity(means[k] + problem.centre[k], sds[k])
     return {name: found[name] for name in names(problem)}
 
 
-def is_positive(name: str) -> bool:
-    """Whether it is the exponential of something, and so has a long tail."""
-    return name.startswith(SUMMARIES)
+def is_positive(problem: RegressionData, name: str) -> bool:
+    """Whether it is above zero, and so has a long tail."""
+    kind, _, tail = name.partition("_")
+    return kind == "sigma" or (
+        kind in SUMMARIES and tails(problem).get(tail, problem.family).on_logs
+    )

@@ -15,7 +15,7 @@ from nondetect.regression.methods.ranking import criterion
 from nondetect.regression.result import Regression
 from nondetect.regression.wording.kendall import rank_correlation
 from nondetect.results.table import Rows
-from nondetect.words import counted, estimated, rounded, with_interval
+from nondetect.words import amount, counted, estimated, rounded, with_interval
 
 NEAR_TIE, NEAR_WAIC = 0.02, 4  # a share of a loss, and a difference in WAIC
 YEARS = 1900, 2100
@@ -28,10 +28,10 @@ def findings(result: Regression) -> list[str]:
     blocks = [rows for part in parts for rows in part.rows]
     said = []
     for first in posteriors[:1]:
-        said += [*_decision(first), _highest(first), _borrowing(first)]
+        said += [*_decision(first), *problem.cautions, _highest(first), _borrowing(first)]
     for k, (name, suffix) in enumerate(zip(problem.x_names, problem.suffixes, strict=True)):
         said += [*_line(result, blocks, k), _dropping(blocks, name, suffix)]
-        said.append(_no_concentration(problem, problem.measured[k]))
+        said.append(_no_concentration(problem, k))
         said.append(rank_correlation(problem, blocks, k))
     said = [sentence for sentence in (*said, _ranking(parts)) if sentence]
     if not all(posterior.run.converged for posterior in posteriors):
@@ -48,7 +48,11 @@ def _decision(posterior: StructurePosterior) -> list[str]:
         meaning = (
             f"Each chance is the probability that the {assessment.statistic} is above {limit}."
         )
-        return [*assessment.overview(), meaning]
+        lone = assessment.listed(
+            "Undecided, since one sample cannot show how a group varies",
+            np.asarray(assessment.undecided),
+        )
+        return [*assessment.overview(), *lone, meaning]
     return [assessment.sentence(), *assessment.checks()]
 
 
@@ -99,7 +103,7 @@ def _slope(blocks: Sequence[Rows], names: Sequence[str], methods: Sequence[str])
 def _line(result: Regression, blocks: Sequence[Rows], k: int) -> list[str]:
     """How y changes with the k-th x. What the prior decides is no finding."""
     problem, x = result.problem, result.problem.x_names[k]
-    relation = partial(_relation, problem, blocks, x, problem.suffixes[k])
+    relation = partial(_relation, problem, blocks, k)
     sloped = (p for p in result.posteriors if p.structure.name != "intercept_only")
     first = next(sloped, None)
     if not first or not slopes_from_prior(first.structure.model, first.parameters)[k]:
@@ -114,7 +118,10 @@ def _line(result: Regression, blocks: Sequence[Rows], k: int) -> list[str]:
     ]
 
 
-def _no_concentration(problem: RegressionData, x: Measurements) -> str:
+def _no_concentration(problem: RegressionData, k: int) -> str:
+    if not problem.families[k].on_logs:
+        return ""
+    x = problem.measured[k]
     values, named = x.take(~x.missing).recorded, set(words(x.name))
     in_years = YEARS[0] <= values.min() and values.max() <= YEARS[1] and not x.unit
     if in_years and (named & {"year", "yr", "date"} or (values % 1 == 0).all()):
@@ -132,8 +139,9 @@ def _no_concentration(problem: RegressionData, x: Measurements) -> str:
 
 
 def _relation(
-    problem: RegressionData, blocks: Sequence[Rows], x: str, suffix: str, methods: Sequence[str]
+    problem: RegressionData, blocks: Sequence[Rows], k: int, methods: Sequence[str]
 ) -> str:
+    x, y, suffix = problem.x_names[k], problem.y, problem.suffixes[k]
     if not (slope := _slope(blocks, [f"overall_slope{suffix}", f"slope{suffix}"], methods)):
         return ""
     rest = f", adjusted for {problem.adjusted_for}" if problem.adjusted_for else ""
@@ -142,10 +150,14 @@ def _relation(
             f"The data do not show that {problem.y.name} changes with {x}{rest}: the slope is "
             f"{with_interval(*slope)}."
         )
-    return (
-        f"Where {x} is twice as high, {problem.y.name} is {with_interval(*np.exp2(slope))} times "
-        f"as high{rest}: the slope is {with_interval(*slope)}."
-    )
+    step, higher = np.log(2), "twice as high"
+    if not problem.families[k].on_logs:
+        step, higher = 1, f"{amount(1, problem.measured[k].unit)} higher"
+    change = step * np.array(slope)
+    changed = f"{y.name} changes by {with_interval(*change)} {y.unit}".strip()
+    if problem.family.on_logs:
+        changed = f"{y.name} is {with_interval(*np.exp(change))} times as high"
+    return f"Where {x} is {higher}, {changed}{rest}: the slope is {with_interval(*slope)}."
 
 
 def _dropping(blocks: Sequence[Rows], x: str, suffix: str) -> str:

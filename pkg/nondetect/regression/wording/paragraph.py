@@ -50,11 +50,15 @@ def paragraph(result: Regression) -> Paragraph:
     said += [RANKS] if "kendall" in methods else []
     if not methods - {"kendall"}:
         return Paragraph(" ".join([*said, "No line was fitted."]))
-    others = [f"the log of {name}" for name in problem.x_names]
+    *others, y = (
+        f"the log of {chemical.name}" if chemical.family.on_logs else chemical.name
+        for chemical in problem.chemicals
+    )
     others += [covariate.name for covariate in problem.covariates]
+    kinds = {str(family) for family in problem.families}
     said.append(
-        f"The natural log of {problem.y.name} was regressed on {' and '.join(others)}, with every "
-        f"chemical taken as lognormal (Groth et al., 2017). {CENSORING}"
+        f"{y.replace('the log', 'The natural log')} was regressed on {' and '.join(others)}, "
+        f"with every chemical taken as {' or '.join(sorted(kinds))} (Groth et al., 2017). {CENSORING}"
     )
     if problem.sample.missing.any():
         said.append("Missing results were taken to be missing at random.")

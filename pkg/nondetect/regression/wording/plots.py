@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from nondetect.measurements import Bools, Floats, Ints, Measurements
-from nondetect.numerics.quantities import exp
 from nondetect.regression.inputs.columns import labelled
 from nondetect.regression.inputs.data import RegressionData
 from nondetect.regression.methods import quantities
@@ -54,18 +53,20 @@ def scatter(
     figure, axes = panels(down, across, size, sharex=True, sharey=True)
     paired = ~x.missing & ~y.missing
     seen = x.take(~x.missing).recorded
-    grid = np.linspace(np.log(seen.min()) - 0.2, np.log(seen.max()) + 0.2, 40)
+    of_x = problem.families[0]
+    grid = np.linspace(of_x.to_scale(seen).min() - 0.2, of_x.to_scale(seen).max() + 0.2, 40)
+    across_x = of_x.from_scale(grid)
     for g, panel in zip(groups, axes, strict=False):
         _points(panel, x, y, paired & ((y.group == g) | (not grouped)))
         if posterior and not np.isnan(posterior.rows.get("intercept")[g]):
             middle, low, high = _band(posterior, g, grid)
-            panel.plot(exp(grid), middle, color=BLUE, label="fitted line")
+            panel.plot(across_x, middle, color=BLUE, label="fitted line")
             label = f"its {problem.level * 100:g}% band"
             panel.fill_between(
-                exp(grid), low, high, color=BLUE, alpha=0.18, linewidth=0, label=label
+                across_x, low, high, color=BLUE, alpha=0.18, linewidth=0, label=label
             )
         if len(problem.measured) == 2 and not problem.covariates:
-            _frequentist_lines(panel, parts, grid)
+            _frequentist_lines(panel, problem, parts, grid)
         if grouped:
             panel.tick_params("x", labelrotation=45)
             panel.set_title(textwrap.shorten(y.names[g], 30, placeholder="..."), loc="left")
@@ -73,10 +74,14 @@ def scatter(
         axes[i].set_visible(False)
         axes[i - across].tick_params(labelbottom=True)
     values = y.take(~y.missing).recorded
-    axes[0].set(xscale="log", yscale="log", xlim=exp(grid[[0, -1]]))
-    axes[0].set_ylim(values.min() / 3, values.max() * 3)
-    log_axis(axes[0], "x")
-    log_axis(axes[0], "y")
+    axes[0].set(xscale="log" if of_x.on_logs else "linear", xlim=across_x[[0, -1]])
+    if of_x.on_logs:
+        log_axis(axes[0], "x")
+    if problem.family.on_logs:
+        axes[0].set(yscale="log", ylim=(values.min() / 3, values.max() * 3))
+        log_axis(axes[0], "y")
+    else:
+        axes[0].set_ylim(values.min() - problem.spread[-1], values.max() + problem.spread[-1])
     figure.supxlabel(labelled(x), fontsize=9)
     figure.supylabel(labelled(y), fontsize=9)
     shown = {h.get_label(): h for panel in axes for h in panel.get_legend_handles_labels()[0]}
@@ -100,11 +105,11 @@ def _points(panel: Axes, x: Measurements, y: Measurements, chosen: Bools) -> Non
     for side in map(tuple, np.unique(sides, axis=0)[::-1]):
         which = (sides == side).all(axis=1)
         words = [
-            f"{m.name} {'above' if s > 0 else 'below'}"
+            f"{m.name} {'above its range' if s > 0 else 'not detected'}"
             for m, s in zip((x, y), side, strict=True)
             if s
         ]
-        label = ["measured", f"{''.join(words)} its limit", "both censored"][len(words)]
+        label = ["measured", "".join(words), "both censored"][len(words)]
         colour, fill = (RED, "none") if words else ("#222222", "full")
         style = {"marker": MARKERS.get(side, "s"), "fillstyle": fill, "markersize": size}
         line = Line2D(x.recorded[which], y.recorded[which], linestyle="", color=colour, label=label)
@@ -122,14 +127,23 @@ def _band(posterior: StructurePosterior, group: int, grid: Floats) -> Floats:
     for k in range(1, len(lines)):
         rows[1 + k] = np.einsum("cd,cxd->xd", lines[k], rows)
     ends = np.quantile(rows[len(lines)], quantile_levels(problem.level), axis=1)
-    return exp(ends + problem.centre[-1])
+    return problem.family.from_scale(ends + problem.centre[-1])
 
 
-def _frequentist_lines(panel: Axes, parts: Sequence[Part], grid: Floats) -> None:
+def _frequentist_lines(
+    panel: Axes, problem: RegressionData, parts: Sequence[Part], grid: Floats
+) -> None:
     for rows in (part.rows[0] for part in parts if part.rows[0].method in FREQUENTIST):
         colour, style, label = FREQUENTIST[rows.method]
-        line = exp(rows.get("intercept") + rows.get("slope") * grid)
-        panel.plot(exp(grid), line, style, color=colour, label=label, linewidth=1.2)
+        line = problem.family.from_scale(rows.get("intercept") + rows.get("slope") * grid)
+        panel.plot(
+            problem.families[0].from_scale(grid),
+            line,
+            style,
+            color=colour,
+            label=label,
+            linewidth=1.2,
+        )
 
 
 def intervals(posterior: StructurePosterior) -> Figure:
@@ -141,10 +155,11 @@ def intervals(posterior: StructurePosterior) -> Figure:
         Panel(
             described(name).title,
             rows.interval(f"{name}_y", groups),
-            on_logs=True,
+            on_logs=problem.family.on_logs,
             limits=limits if name == "p95" else None,
         )
         for name in ("p95", "am", "gm")
+        if f"{name}_y" in rows.quantities
     ]
     shown += [
         Panel(name.title(), rows.interval(name + suffix, groups))

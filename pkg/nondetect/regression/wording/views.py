@@ -9,12 +9,12 @@ from nondetect.measurements import Measurements
 from nondetect.regression.inputs.columns import labelled
 from nondetect.regression.inputs.data import RegressionData
 from nondetect.regression.methods.posterior import StructurePosterior
-from nondetect.regression.methods.quantities import SUMMARIES
+from nondetect.regression.methods.quantities import residual, summaries, tails
 from nondetect.regression.methods.ranking import criterion
 from nondetect.regression.result import Regression
 from nondetect.results import display
 from nondetect.results.table import grouping_columns
-from nondetect.words import percent
+from nondetect.words import joined, percent
 
 LOSSES = ["waic", "D_given_x", "D", "G", "P"]
 
@@ -41,14 +41,23 @@ def views(result: Regression) -> list[display.View]:
         return [replace(found, caption=f"{title}. {found.caption}")]
 
     def chemical(tail: str, m: Measurements) -> list[display.View]:
-        return view(labelled(m), fitted, [f"{name}_{tail}" for name in SUMMARIES])
+        return view(
+            labelled(m), fitted, [f"{name}_{tail}" for name in summaries(tails(problem)[tail])]
+        )
 
     shown = [
         _decisions(x) for x in result.posteriors if x.structure.name == structure and x.assessment
     ]
     shown += chemical("y", problem.y)
     line = [f"{name}{suffix}" for name in ("slope", "correlation") for suffix in problem.suffixes]
-    for found in view("The line, on natural logs", fitted, ["intercept", *line, "gsd_residual"]):
+    logged = [chemical.name for chemical in problem.chemicals if chemical.family.on_logs]
+    scale = (
+        "natural logs"
+        if len(logged) == len(problem.chemicals)
+        else f"the natural log of {joined(logged)}"
+    )
+    title = f"The line, on {scale}" if logged else "The line"
+    for found in view(title, fitted, ["intercept", *line, residual(problem)]):
         shown.append(_with_adjustment(found, problem.adjusted_for))
     ranks = [f"{name}{suffix}" for suffix in problem.suffixes for name in ("tau", "p")]
     shown += view("Kendall's rank correlation", fitted, ranks)
@@ -83,7 +92,7 @@ def _with_adjustment(line: display.View, others: str) -> display.View:
 def _counts(problem: RegressionData) -> display.View:
     """The paper's Table 1."""
     y = problem.y
-    groups = np.arange(min(y.n_groups, display.MOST_ROWS))
+    groups = np.arange(min(y.n_groups, display.most_rows()))
     columns = {"n": [f"{n:,}" for n in y.count()[groups]]}
     for m in problem.measured:
         results, censored = m.count(~m.missing)[groups], m.count(~m.detected & ~m.missing)[groups]
@@ -112,15 +121,16 @@ def _without_empty_labels(rows: pd.DataFrame) -> pd.DataFrame:
 def _decisions(posterior: StructurePosterior) -> display.View:
     assessment = posterior.assessment
     assert assessment
-    order = assessment.worst_first[: display.MOST_ROWS]
+    order = assessment.worst_first[: display.most_rows()]
     columns: display.Columns = {
-        "chance": [percent(risk) for risk in assessment.risk[order]],
         "verdict": assessment.verdicts[order],
+        "chance": ["-" if assessment.overturned[g] else percent(assessment.risk[g]) for g in order],
+        "n": assessment.n[order],
         "n over": assessment.over.count[order],
     }
     labels = display.label_columns(assessment.data, order) | {
         "method": [posterior.method] * len(order)
     }
-    caption = "The probability that the 95th percentile is above the exposure limit, highest first"
+    caption = "The probability that the 95th percentile is above the exposure limit, worst first"
     more = display.first_of(len(order), len(assessment.risk), "groups")
     return display.View.of(caption + more, labels, columns)

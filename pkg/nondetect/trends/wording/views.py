@@ -45,7 +45,7 @@ def _of_one(result: Trend) -> display.View:
 
 def _of_groups(result: Trend) -> display.View:
     series, data, first = result.series, result.series.data, leader(result)
-    groups = clearest_first(result)[: display.MOST_ROWS].tolist()
+    groups = clearest_first(result)[: display.most_rows()].tolist()
     counts = Rows.counting(data)
     figures = {
         "n": _cells(counts, "n", groups),
