@@ -77,5 +77,5 @@ def test_plots_show_the_data(tmp_path):
         result.plot(kind).savefig(tmp_path / f"{kind}.png")
     points = {line.get_label(): line.get_ydata() for line in result.plot("qq").axes[0].lines}
     assert points["detect"] == pytest.approx([1.5, 2, 3.1])
-    assert points["below this limit"] == pytest.approx([1])
-    assert points["above this limit"] == pytest.approx([4])
+    assert points["below this detection limit"] == pytest.approx([1])
+    assert points["above this value"] == pytest.approx([4])

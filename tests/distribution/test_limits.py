@@ -54,7 +54,7 @@ def test_the_advice_follows_the_data():
     chebyshev = SKEWED.mean() + np.sqrt(19) * stats.sem(SKEWED)
     misfit = said(SKEWED, quantities="ucl95,utl95")
     assert f"use {rounded(chebyshev)}: Chebyshev" in misfit and "do not look lognormal" in misfit
-    assert f"use {rounded(np.sort(SKEWED)[-2])}: the limit from the ranks" in misfit
+    assert f"use {rounded(np.sort(SKEWED)[-2])}: the upper limit from the ranks" in misfit
     assert "the gamma posterior" in said(SKEWED, dist="lognormal,gamma", quantities="ucl95")
     assert "no safe utl95" in said([*range(10, 30), 9000], quantities="utl95")
     assert "highest detection limit, 5.00" in said(["<2", "<5"], quantities="utl95")

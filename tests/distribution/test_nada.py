@@ -35,8 +35,8 @@ def test_thorleys_cenmle_figures():
     [
         (["<20", "<20", "<50", "<50", "<70"], "detect"),
         ([5, 5, 5, 5], "same|different"),
-        ([1, 2, 3, ">4"], "only values below"),
-        ([1, 2, 3, "[2-4]"], "only values below"),
+        ([1, 2, 3, ">4"], "only non-detects"),
+        ([1, 2, 3, "[2-4]"], "only non-detects"),
     ],
 )
 def test_nonsense_is_withheld(cells, reason):

@@ -293,7 +293,7 @@ def test_plots_draw_the_fit(mixed):
     x, y = mixed.plot("partial").axes[2].lines[0].get_data()
     slope = row(mixed, "effect[date]", "hmc").estimate
     assert np.polyfit(x, np.log(y), 1)[0] == pytest.approx(slope, rel=0.05)
-    fitted, residual = drawn(mixed.plot("residuals").axes[0], "below a limit").T
+    fitted, residual = drawn(mixed.plot("residuals").axes[0], "non-detect").T
     limits = SILICA["silica"].str.extract("<(.*)")[0].dropna().astype(float)
     assert (fitted * np.exp(residual * row(mixed, "sigma", "hmc")["mean"]) < limits).all()
     assert stats.kstest(mixed.residuals(), "norm").pvalue > 0.01

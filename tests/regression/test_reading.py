@@ -70,7 +70,7 @@ def test_flags_limits_and_units_read_like_signs(clean, table, options):
     ("table", "options", "message"),
     [
         (PLAIN.assign(flag=FLAGS["xylene_flag"]), {}, 'may give the flag of "thc".*x_flag='),
-        (PLAIN, {"filled": "half"}, "needs flags or limits"),
+        (PLAIN, {"filled": "half"}, "needs flags or detection limits"),
         (LONG, {}, 'a row for each "analyte".*sample='),
         (LONG, {"sample": "job"}, "thc: rows 1 and 5 are of one sample"),
         (LONG, {"sample": "id", "y": "xylen"}, 'Did you mean "xylene"'),

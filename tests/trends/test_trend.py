@@ -219,7 +219,10 @@ def test_the_plot_has_each_result_and_each_slope():
     result = trend(data)
     axes = result.plot("series").axes[0]
     drawn = {dots.get_label(): dots.get_offsets() for dots in axes.collections}
-    for label, which in (("detect", ~data["censored"]), ("below this limit", data["censored"])):
+    for label, which in (
+        ("detect", ~data["censored"]),
+        ("below this detection limit", data["censored"]),
+    ):
         np.testing.assert_allclose(drawn[label], data.loc[which, ["year", "result"]])
     for line in axes.lines:
         time, value = line.get_data()

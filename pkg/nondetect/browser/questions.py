@@ -64,7 +64,7 @@ class Question:
 
 
 TOPICS = {
-    "Exposure and limits": [
+    "Exposure and exposure limits": [
         Question(
             "decide",
             "Is exposure acceptable?",

@@ -55,7 +55,7 @@ def flat_in_mu(data: Sufficient, scale: Floats, spread_sd: float, description: s
     all_below, all_above = data.n_below == data.n, data.n_above == data.n
     one_sided = all_below | all_above
     if one_sided.any():
-        description += "; without detects, uniform on the share below the limit"
+        description += "; without detects, uniform on the share below the detection limit"
     return NormalPrior(
         description,
         mu_mean=np.where(all_below, data.ceiling, np.where(all_above, data.floor, data.centre)),

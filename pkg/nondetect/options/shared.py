@@ -9,7 +9,7 @@ ExposureLimit = Annotated[
     float | str | None,
     Amount(
         "The exposure limit: a number, which may have a unit; a column; or a table of agents and "
-        "their limits.",
+        "their exposure limits.",
         section="main",
     ),
 ]

@@ -44,8 +44,8 @@ METHODS = {
     "peto": "the Peto-Peto rank test, which assumes no distribution",
     "km": "Kaplan-Meier, which assumes no distribution",
     "ros": "regression on order statistics",
-    "sub_limit": "with each non-detect replaced by its limit",
-    "sub_half": "with each non-detect replaced by half its limit",
+    "sub_limit": "with each non-detect replaced by its detection limit",
+    "sub_half": "with each non-detect replaced by half its detection limit",
     "drop": "with the non-detects left out",
 }
 

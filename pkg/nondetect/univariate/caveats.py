@@ -16,7 +16,7 @@ MOST_TIES = 5
 
 TIED = (
     "All detected values are the same, so their spread cannot be estimated. If they were "
-    "rounded, give them as intervals such as [4.5-5.5]; if they are limits, write <5."
+    "rounded, give them as intervals such as [4.5-5.5]; if they are detection limits, write <5."
 )
 
 
@@ -80,7 +80,7 @@ def qualify_posterior(problem: Population, rows: Rows, fitted: Bools) -> None:
     all_below, all_above = vague & (data.n_below == data.n), vague & (data.n_above == data.n)
     for groups, side, why in (
         (all_below, "upper", "No detects"),
-        (all_above, "lower", "Every value is above its limit"),
+        (all_above, "lower", "Every value is above the measuring range"),
     ):
         for name, quantity in problem.quantities.items():
             rows.withhold(name, groups, keep="" if quantity.is_spread else side)

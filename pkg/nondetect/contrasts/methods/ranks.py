@@ -32,10 +32,10 @@ NO_DETECTS = Note("no_detects", "No detects, so no difference can be seen.")
 NO_ORDER = Note(
     "no_order",
     "No result is certainly higher than one that it is compared with: they are the same, or the "
-    "limits lie above the detects.",
+    "detection limits lie above the detects.",
 )
 GEHAN = Note(
-    "gehan", "Some values lie above a limit or in an interval, so the test has Gehan's scores."
+    "gehan", "Some values lie above a range or in an interval, so the test has Gehan's scores."
 )
 SHUFFLED = Note(
     "shuffled",
@@ -155,7 +155,8 @@ def _unpaired(comparison: Comparison, groups: Ints) -> tuple[ChiSquare, list[Not
     notes: list[Note | str] = [] if plain else [GEHAN]
     if blind := size - 1 - found.df:
         notes.append(
-            f"The test says nothing of {counted(blind, 'group')} with limits above every detect."
+            f"The test says nothing of {counted(blind, 'group')} with detection limits above "
+            "every detect."
         )
     return found, notes
 
@@ -163,7 +164,7 @@ def _unpaired(comparison: Comparison, groups: Ints) -> tuple[ChiSquare, list[Not
 def _cendiff(comparison: Comparison, groups: Ints) -> tuple[ChiSquare, list[Note | str]]:
     data, (rows, member) = comparison.data, _rows(comparison, groups)
     if not (data.detected | data.below)[rows].all():
-        said = "NADA takes only values below a limit, not those above one or in an interval."
+        said = "NADA takes only non-detects, not values above a range or in an interval."
         return _no_test(groups), [said]
     ours, notes = _unpaired(comparison, groups)
     if not ours.df:

@@ -33,7 +33,7 @@ def paragraph(result: Contrast) -> Paragraph:
             f"({name}){pairs}."
         )
         if tests.overall.noted(GEHAN.code).any():
-            said.append("Gehan's scores were used for values above a limit or in an interval.")
+            said.append("Gehan's scores were used for values above a range or in an interval.")
         if tests.overall.noted(SHUFFLED.code).any():
             said.append("For small groups, the p-value came from random permutations of the rows.")
         sources.append(citations.HELSEL)

@@ -118,8 +118,8 @@ def _draw_boxes(axes: Axes, comparison: Comparison, groups: Ints) -> None:
         data, height = data.take(shown), line + 0.22 * np.sin(2.4 * np.arange(len(shown)))
         for which, marker, colour, label in (
             (data.detected, "o", BLUE, "detect"),
-            (data.below, "<", "white", "below this limit"),
-            (data.above, ">", "white", "above this limit"),
+            (data.below, "<", "white", "below this detection limit"),
+            (data.above, ">", "white", "above this value"),
             (~(data.detected | data.below | data.above), "s", "white", "within a range"),
         ):
             if which.any():

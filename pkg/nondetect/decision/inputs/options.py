@@ -83,11 +83,12 @@ def categories_for(cuts: Sequence[float], n_weights: int | None, banded: bool) -
     given = tuple(cuts)
     if not 0 < len(given) <= MOST_CUTS or any(low >= high for low, high in pairwise(given)):
         raise InputError(
-            f"`cuts` must be 1 to {MOST_CUTS} increasing fractions of the limit, such as 0.1,0.5,1."
+            f"`cuts` must be 1 to {MOST_CUTS} increasing fractions of the exposure limit, "
+            "such as 0.1,0.5,1."
         )
     if given[0] > 1 or (given[0] == 1 and 100 in given):
         raise InputError(
-            "`cuts` are fractions of the limit, not percentages: 10,50,100 is 0.1,0.5,1."
+            "`cuts` are fractions of the exposure limit, not percentages: 10,50,100 is 0.1,0.5,1."
         )
     if n_weights not in (None, len(given) + 1):
         raise InputError(
@@ -127,7 +128,9 @@ def posed(
 def with_limits(dataset: Dataset, oel: float | str) -> Dataset:
     """Without the groups that have no exposure limit."""
     unlimited = np.isnan(np.array(dataset.oel))[dataset.data.group]
-    where = "the table of limits" if is_table(oel, dataset.table) else f'the column "{oel}"'
+    where = (
+        "the table of exposure limits" if is_table(oel, dataset.table) else f'the column "{oel}"'
+    )
     rule = f"has no exposure limit. Give its group one in {where}."
     return dataset.setting_aside(unlimited, rule)
 
@@ -140,12 +143,12 @@ def _for_noise(
     if statistic == "am" and noise.any():
         raise InputError(
             "The mean of decibels understates the average sound energy. Use a percentile, or "
-            "give the results as doses, in percent of the limit."
+            "give the results as doses, in percent of the exposure limit."
         )
     if (limits <= 0).any():
         raise InputError("`oel` must be a positive number, since categories are fractions of it.")
     if usual and in_decibels(data).all() and len(known := set(limits[limits > 0])) == 1:
-        return categories.in_decibels(number("A limit in decibels", known.pop(), 20))
+        return categories.in_decibels(number("An exposure limit in decibels", known.pop(), 20))
     return categories
 
 

@@ -191,7 +191,7 @@ class Banded:
             number = self.question.categories.numbers[int(impossible.any(axis=1).argmax())]
             raise InputError(
                 f"Category {number} has weight, but no GM and GSD within gm_range and gsd_range "
-                "fall in it. Widen them; gm_range is in multiples of the limit."
+                "fall in it. Widen them; `gm_range` is in multiples of the exposure limit."
             )
         size = {"banerjee": length, "area": self.area, "hewett": 1.0}[self.name]
         return 1 / np.where(length > 0, size, 1)

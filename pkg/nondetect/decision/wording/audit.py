@@ -27,7 +27,7 @@ def findings(result: Audit) -> list[str]:
         f"{low} a lower one and {high} a higher one.",
         f"In the long run, the share that is right could be from {lower:.0%} to "
         f"{upper:.0%} ({100 * result.level:g}% interval). A judgement that is too low can "
-        "leave workers unprotected.",
+        "leave an excess unnoticed.",
     ]
     names, difference = result.answer.question.data.names, result.each.get("difference")
     surest = np.max([result.each.get(f"p_{x}") for x in OUTCOMES], axis=0)

@@ -19,7 +19,7 @@ RESAMPLES = 2000
 MOST_RESAMPLED = 20_000  # rows of one group
 AT_ONCE = 1 << 16  # steps x resamples
 
-ONLY_BELOW = "Kaplan-Meier takes only values below a limit, not those above one or in an interval."
+ONLY_BELOW = "Kaplan-Meier takes only non-detects, not values above a range or in an interval."
 TOO_FEW = "This method needs at least two different detected values."
 BIASED = "The mean is biased high: it counts the lowest non-detects at the lowest detect."
 CUT_AT_ZERO = "The t interval would reach below zero, so it is cut off there."

@@ -24,7 +24,7 @@ def fit_nada(problem: Population, method: str, here: bool = False) -> Rows:
     rows = problem.empty_rows(method)
     data = problem.data
     if not (data.detected | data.below).all():
-        rows.note("NADA takes only values below a limit, not those above one or in an interval.")
+        rows.note("NADA takes only non-detects, not values above a range or in an interval.")
     elif len(data) > MOST_ROWS:
         rows.note(f"NADA is not run on more than {MOST_ROWS:,} rows.")
     elif method == "nada":
@@ -73,7 +73,7 @@ def _cenmle(problem: Population, rows: Rows, here: bool) -> None:
         else:
             rows.note(
                 "NADA's Gaussian fit answers another question: it takes a non-detect to lie "
-                f"between 0 and its limit (its mean is {rounded(mu[0], 4)}); see mle."
+                f"between 0 and its detection limit (its mean is {rounded(mu[0], 4)}); see mle."
             )
         return
     location = problem.quantities[problem.family.parameters[0]].shift
@@ -103,7 +103,9 @@ def _ros(problem: Population, rows: Rows, here: bool) -> None:
     data, family = problem.data, problem.family
     if len(data) * problem.sufficient.limits.size[0] > MOST_ROS_WORK:
         values = modelled_values(data, family)
-        rows.note("NADA is slow with so many different limits, so nondetect did the same sums.")
+        rows.note(
+            "NADA is slow with so many different detection limits, so nondetect did the same sums."
+        )
     else:
         offset, unit = _rescaling(problem)
         columns = _columns(problem, offset, unit)

@@ -22,7 +22,7 @@ def fit_substituted(problem: Population, method: str) -> Rows:
     rows = fit_mle(replace(problem, data=altered), method)
     no_detects = problem.sufficient.n_located == 0
     rows.figures[..., no_detects] = np.nan
-    rows.note_only("No detects, so this would only describe the limits.", no_detects)
+    rows.note_only("No detects, so this would only describe the detection limits.", no_detects)
     biased = (data.count(~data.detected) > 0) & ~no_detects
     rows.note("Biased, and shown only for contrast.", biased)
     return rows

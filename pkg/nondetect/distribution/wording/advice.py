@@ -112,7 +112,7 @@ class Advice:
             source = _free_words(limit) + ("" if self.km else ", which `method=km` gives")
             return f"For {subject} use {self._amount(value)}: {source}."
         fit = self.fits[which]
-        source = f"the {fit.problem.family} posterior's limit"
+        source = f"the {fit.problem.family} posterior's upper limit"
         source += "" if fit.parts.keys() & {"exact", "jags"} else ", which `method=exact` gives"
         said = f"For {subject} use {self._amount(value)}: {source}."
         if limit.kind == "ucl" and value > self.problem.data.upper.max():
@@ -129,26 +129,34 @@ class Advice:
                 said = ["No distribution was fitted. If one fits, `method=exact` may do better."]
             else:
                 more = " Try `dist=all`." if len(names) == 1 else ""
-                said = [f"The data do not look {joined(names, 'or')}, so those limits are unsafe."]
+                said = [
+                    f"The data do not look {joined(names, 'or')}, so those upper limits are unsafe."
+                ]
                 said[0] += more
         elif np.isnan(self.chosen(self.problem.upper_limits[0])[1][0]):
             return []
         elif np.isnan(self.p[:, 0]).all():
             said = [
-                "A posterior's limit allows for a small sample, but rests on a distribution that "
-                "so few detects cannot check."
+                "A posterior's upper limit allows for a small sample, but rests on a "
+                "distribution that so few detects cannot check."
             ]
         else:
             said = [
                 f"The data are consistent with a {joined(usable, 'or')} distribution, and a "
-                "posterior's limit keeps its confidence in small and censored samples."
+                "posterior's upper limit keeps its confidence in small and censored samples."
             ]
         if len(usable) > 1:
-            said.append("As the data cannot choose among them, the highest limit is the safe one.")
+            said.append(
+                "As the data cannot choose among them, the highest upper limit is the safe one."
+            )
         if usable and "mle" in methods:
-            said.append("The limits of mle are the conventional ones, and are too low more often.")
+            said.append(
+                "The upper limits of mle are the conventional ones, and are too low more often."
+            )
         if "km" in methods and "ucl" in kinds:
-            said.append("Kaplan-Meier's t limit is too low far more often when data are skewed.")
+            said.append(
+                "Kaplan-Meier's upper limit by t is too low far more often when data are skewed."
+            )
         return [" ".join(said)]
 
     def _for_groups(self, limit: Request) -> str:
@@ -157,7 +165,7 @@ class Advice:
         for place, fit in enumerate(self.fits):
             if (groups := which == place).any():
                 method = self.posteriors[place].method
-                source = f"the {fit.problem.family} posterior's limit (`method={method}`)"
+                source = f"the {fit.problem.family} posterior's upper limit (`method={method}`)"
                 said.append(f"{source} in {self._some(groups)}")
         if (groups := (which < 0) & ~np.isnan(value) & ~self.no_detects).any():
             said.append(f"{_free_words(limit)} (`method=km`) in {self._some(groups)}")
@@ -169,8 +177,9 @@ class Advice:
             sentences.append(f"There is no safe {limit.name} for {self._some(groups)}.")
         if limit == self.problem.upper_limits[-1] and self.usable.any():
             sentences.append(
-                "A posterior's limit keeps its confidence in small and censored samples, and is "
-                "advised where something was detected and the distribution passes its check."
+                "A posterior's upper limit keeps its confidence in small and censored "
+                "samples, and is advised where something was detected and the distribution "
+                "passes its check."
             )
         return " ".join(sentences)
 
@@ -188,8 +197,8 @@ def _free_name(limit: Request) -> str:
 
 def _free_words(limit: Request) -> str:
     if limit.kind == "ucl":
-        return "Chebyshev's limit on the Kaplan-Meier mean"
-    return "the limit from the ranks of the values"
+        return "Chebyshev's upper limit on the Kaplan-Meier mean"
+    return "the upper limit from the ranks of the values"
 
 
 def advice(result: Fit) -> list[str]:

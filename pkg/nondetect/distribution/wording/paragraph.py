@@ -20,8 +20,8 @@ IN_NADA = {
     "ros": "regression on order statistics",
 }
 SHORTCUTS = {
-    "sub_limit": "replacing each non-detect by its limit",
-    "sub_half": "replacing each non-detect by half its limit",
+    "sub_limit": "replacing each non-detect by its detection limit",
+    "sub_half": "replacing each non-detect by half its detection limit",
     "drop": "dropping the censored values",
 }
 # For each method and kind of upper limit, where the limit comes from.
@@ -134,5 +134,7 @@ def _upper_limits(problem: Population, methods: Collection[str]) -> list[str]:
     for limit in problem.upper_limits:
         ways = dict.fromkeys(own[limit.kind] for name, own in LIMITS.items() if name in methods)
         if ways:
-            said.append(f"The one-sided limit {limit.name} came from {'; and from '.join(ways)}.")
+            said.append(
+                f"The one-sided upper limit {limit.name} came from {'; and from '.join(ways)}."
+            )
     return said

@@ -202,8 +202,8 @@ def _data(panel: Axes, check: Check, places: Floats, upright: bool) -> None:
     between = ~detected & np.isfinite(lower) & np.isfinite(upper)
     for label, which, values, marker in (
         ("detect", detected, upper, "o"),
-        ("below this limit", np.isinf(lower), upper, "v" if upright else "<"),
-        ("above this limit", np.isinf(upper), lower, "^" if upright else ">"),
+        ("below this detection limit", np.isinf(lower), upper, "v" if upright else "<"),
+        ("above this value", np.isinf(upper), lower, "^" if upright else ">"),
         ("within an interval", between, completed.values, "s"),
     ):
         if which.any():

@@ -225,5 +225,5 @@ def _check_listed_jobs(table: Table, data: Measurements, placed: Placed) -> None
             data.name,
             np.isin(table.row, data.blank_rows) & (np.bincount(placed.group)[placed.group] == 1),
             "could be a non-detect, or a job to impute. Write ND for every non-detect; or give "
-            "the limits in a column, and leave that empty for a job to impute.",
+            "the detection limits in a column, and leave that empty for a job to impute.",
         )

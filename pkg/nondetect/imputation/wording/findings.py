@@ -123,7 +123,7 @@ def _answer(result: Matrix, jobs: pd.DataFrame) -> list[str]:
         said = [
             f"The estimated {kind} exposure is above {', and above '.join(above)}.",
             f"Allowing for uncertainty, about {expected} are expected to have a true {kind} above. "
-            f"Single shifts can exceed a limit in a job whose {kind} is well below it.",
+            f"Single shifts can exceed an exposure limit in a job whose {kind} is well below it.",
         ]
         if "am" in jobs:
             above = [f"{amount(x, result.unit)} in {(jobs['am'] > x).sum():,}" for x in limits]

@@ -72,7 +72,9 @@ def _expanded(node: Node, before: list[Term]) -> list[Term]:
         case Node("number", "0"):
             return _without(before, [()])
         case Node("name", "."):
-            raise InputError("Name each term. A dot would also take in flags, limits and labels.")
+            raise InputError(
+                "Name each term. A dot would also take in flags, detection limits and labels."
+            )
         case Node("number" | "string"):
             raise InputError(
                 f'{node} is not a term. Put arithmetic inside I(), as in "I(year - 2000)", and '

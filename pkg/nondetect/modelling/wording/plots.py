@@ -166,8 +166,8 @@ def _draw_points(axes: Axes, own: Parameters, rows: Ints, x: Floats, y: Floats) 
     data = own.problem.data
     kinds = (
         ("detect", data.detected, "o", BLUE),
-        ("below a limit", data.below, "v", ORANGE),
-        ("above a limit", data.above, "^", ORANGE),
+        ("non-detect", data.below, "v", ORANGE),
+        ("above the range", data.above, "^", ORANGE),
         ("within an interval", ~(data.detected | data.below | data.above), "s", ORANGE),
     )
     for label, which, marker, colour in kinds:

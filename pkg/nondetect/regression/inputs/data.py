@@ -282,5 +282,5 @@ def _check_filled(chemicals: Sequence[Chemical], measured: Sequence[Measurements
         len(m.columns) > 1 or "limit" in c.options for c, m in zip(chemicals, measured, strict=True)
     ):
         raise InputError(
-            "`filled` needs flags or limits, such as `y_flag`, to tell which rows were."
+            "`filled` needs flags or detection limits, such as `y_flag`, to tell which rows were."
         )

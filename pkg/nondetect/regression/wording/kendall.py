@@ -23,7 +23,7 @@ def rank_correlation(problem: RegressionData, blocks: Sequence[Rows], k: int) ->
         if not np.isnan(tau):
             return (
                 f"Over all rows, Kendall's tau for {problem.y.name} and {problem.x_names[k]} is "
-                f"{rounded(tau, 2)} ({p_words(p)}). Pairs that the limits leave unordered pull it "
-                "towards zero."
+                f"{rounded(tau, 2)} ({p_words(p)}). Pairs that the detection limits leave "
+                "unordered pull it towards zero."
             )
     return ""

@@ -58,7 +58,8 @@ def paragraph(result: Regression) -> Paragraph:
     kinds = {str(family) for family in problem.families}
     said.append(
         f"{y.replace('the log', 'The natural log')} was regressed on {' and '.join(others)}, "
-        f"with every chemical taken as {' or '.join(sorted(kinds))} (Groth et al., 2017). {CENSORING}"
+        f"with every chemical taken as {' or '.join(sorted(kinds))} (Groth et al., 2017). "
+        f"{CENSORING}"
     )
     if problem.sample.missing.any():
         said.append("Missing results were taken to be missing at random.")

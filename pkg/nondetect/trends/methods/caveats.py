@@ -11,8 +11,8 @@ from nondetect.trends.inputs.series import Series
 
 NO_ORDER = Note(
     "no_order",
-    "No result is certainly higher than another: they are all the same, or the limits lie above "
-    "the detects.",
+    "No result is certainly higher than another: they are all the same, or the detection "
+    "limits lie above the detects.",
 )
 TOO_FEW = Note("too_few", "There are too few different detects to fit a line.")
 DEPENDENT = Note(

@@ -35,7 +35,7 @@ def fit_nada(series: Series, possible: Bools, jobs: int | None, scheduler: str |
 def _cenken(quantities: tuple[str, ...], series: Series, here: bool = False) -> Rows:
     rows, data = Rows.empty("nada", quantities), series.normal
     if not (data.detected | data.below).all():
-        rows.note("NADA takes only values below a limit, not those above one or in an interval.")
+        rows.note("NADA takes only non-detects, not values above a range or in an interval.")
         return rows
     if len(data) > MOST_ROWS:
         rows.note(f"NADA's cenken is not run on more than {MOST_ROWS:,} rows; see kendall.")
@@ -55,13 +55,15 @@ def _cenken(quantities: tuple[str, ...], series: Series, here: bool = False) -> 
     ours = kendall(series.time, (data.lower, data.upper))
     if not abs(p - ours.p[0]) <= AGREE_WITHIN * ours.p[0] + 1e-12:
         rows.note(
-            "NADA's p misleads here: its variance of S is not that of these ties and limits. "
-            f"With the right variance, p is {p_cell(ours.p[0])}.",
+            "NADA's p misleads here: its variance of S is not that of these ties and "
+            f"detection limits. With the right variance, p is {p_cell(ours.p[0])}.",
             quantities=["p"],
         )
     if not abs(tau - ours.tau[0]) < 1e-9:
         said = f"NADA miscounts the pairs here; tau is {rounded(ours.tau[0])}."
         rows.note(said, quantities=["tau"])
     if data.detected.sum() < 2:
-        rows.note("With one detect, NADA's slope only reflects the limits.", 0, series.slopes)
+        rows.note(
+            "With one detect, NADA's slope only reflects the detection limits.", 0, series.slopes
+        )
     return rows

@@ -130,5 +130,5 @@ def _changing_limits(series: Series) -> str:
         return ""
     return (
         "The detection limit changes within the record. That alone makes no trend here, since a "
-        "non-detect counts only as lying somewhere below its own limit."
+        "non-detect counts only as lying somewhere below its own detection limit."
     )

@@ -110,8 +110,8 @@ def _draw_series(axes: Axes, result: Trend, group: int, size: float) -> None:
     axes.vlines(time[censored], low, high, GREY, "dotted", linewidth=0.7, gid="ranges")
     for which, marker, colour, label in (
         (data.detected, "o", BLUE, "detect"),
-        (data.below, "v", "white", "below this limit"),
-        (data.above, "^", "white", "above this limit"),
+        (data.below, "v", "white", "below this detection limit"),
+        (data.above, "^", "white", "above this value"),
         (censored & ~data.below & ~data.above, "s", "white", "within a range"),
     ):
         if which.any():
