@@ -10,7 +10,8 @@ nd_audit(
   drop_columns = NULL, layout = NULL, codes = NULL, encoding = NULL,
   date_order = NULL, to_unit = NULL, filled = NULL, value = NULL, flag = NULL,
   detected = NULL, limit = NULL, unit = NULL, limit_unit = NULL, sample = NULL,
-  duration = NULL, period = NULL, volume = NULL, total = NULL, factors = NULL
+  duration = NULL, overlap = NULL, period = NULL, volume = NULL, total = NULL,
+  factors = NULL
 )
 }
 \arguments{
@@ -18,7 +19,7 @@ nd_audit(
   \item{censored}{Beside a vector, as in NADA: \code{TRUE} for a non-detect, whose value is then its
     limit.}
   \item{oel}{The exposure limit: a number, which may have a unit; a column; or a table of agents and
-    their limits.}
+    their exposure limits.}
   \item{judgement}{A table of the by= columns and a weight for each category, or the judged category
     in one column. Or the columns of the data that hold those.}
   \item{by}{Columns that divide the rows into groups.}
@@ -53,6 +54,8 @@ nd_audit(
     joined by duration=, by total=, or in a mixture.}
   \item{duration}{How long each row was sampled: a column, two columns of start and end, or one time
     such as 12 h. Give none if the results already stand for eight hours.}
+  \item{overlap}{yes or no: whether the rows of a shift ran at the same time, where their durations
+    add up to more than a shift is likely to last.}
   \item{period}{The time that results are averaged over, such as 15 min for a short-term exposure
     limit. By default 8 h.}
   \item{volume}{For results that are masses: the column of air volumes or of flows, or one for all

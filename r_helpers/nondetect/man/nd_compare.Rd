@@ -11,9 +11,9 @@ nd_compare(
   layout = NULL, codes = NULL, encoding = NULL, date_order = NULL,
   to_unit = NULL, filled = NULL, value = NULL, flag = NULL, detected = NULL,
   limit = NULL, unit = NULL, limit_unit = NULL, sample = NULL, duration = NULL,
-  period = NULL, volume = NULL, total = NULL, factors = NULL, seed = NULL,
-  chains = 4, draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL,
-  imputations = 20, completed = NULL
+  overlap = NULL, period = NULL, volume = NULL, total = NULL, factors = NULL,
+  seed = NULL, chains = 4, draws = NULL, burn = 1000, jobs = NULL,
+  scheduler = NULL, imputations = 20, completed = NULL
 )
 }
 \arguments{
@@ -24,7 +24,7 @@ nd_compare(
   \item{method}{One or more of jags, exact, nada, mle, km, ros, sub_limit, sub_half and drop; or
     all.}
   \item{oel}{The exposure limit: a number, which may have a unit; a column; or a table of agents and
-    their limits.}
+    their exposure limits.}
   \item{by}{Columns that divide the rows into groups.}
   \item{dist}{\strong{Further options.} One or more of lognormal, normal, gamma and weibull; or all.
     By default lognormal, but normal for decibels.}
@@ -54,6 +54,8 @@ nd_compare(
     joined by duration=, by total=, or in a mixture.}
   \item{duration}{How long each row was sampled: a column, two columns of start and end, or one time
     such as 12 h. Give none if the results already stand for eight hours.}
+  \item{overlap}{yes or no: whether the rows of a shift ran at the same time, where their durations
+    add up to more than a shift is likely to last.}
   \item{period}{The time that results are averaged over, such as 15 min for a short-term exposure
     limit. By default 8 h.}
   \item{volume}{For results that are masses: the column of air volumes or of flows, or one for all

@@ -6,23 +6,25 @@
 nd_regress(
   data, y, x, group = NULL, oel = NULL, covariates = NULL, categorical = NULL,
   structure = NULL, residual_sd = "each", method = "gibbs", prior = "default",
-  variance_prior = "inverse_gamma", predict = NULL, level = 0.95, sample = NULL,
-  value = NULL, y_flag = NULL, x_flag = NULL, y_detected = NULL,
+  variance_prior = "inverse_gamma", dist = NULL, x_dist = NULL, predict = NULL,
+  level = 0.95, value = NULL, y_flag = NULL, x_flag = NULL, y_detected = NULL,
   x_detected = NULL, y_limit = NULL, x_limit = NULL, y_unit = NULL,
   x_unit = NULL, y_limit_unit = NULL, x_limit_unit = NULL, sheet = NULL,
   where = NULL, drop_columns = NULL, layout = NULL, codes = NULL,
   encoding = NULL, date_order = NULL, to_unit = NULL, filled = NULL,
-  seed = NULL, chains = 4, draws = NULL, burn = 1000, jobs = NULL,
-  imputations = 20, completed = NULL, save_prior = NULL
+  sample = NULL, duration = NULL, overlap = NULL, period = NULL, volume = NULL,
+  total = NULL, factors = NULL, seed = NULL, chains = 4, draws = NULL,
+  burn = 1000, jobs = NULL, imputations = 20, completed = NULL,
+  save_prior = NULL
 )
 }
 \arguments{
-  \item{data}{A file or a data frame, with a row for each sample and a column for each chemical.}
-  \item{y}{The column of the chemical to estimate.}
-  \item{x}{The columns of the chemicals that predict it.}
+  \item{data}{A file or a data frame, with a column or with rows for each chemical.}
+  \item{y}{The chemical to estimate: a column, or an analyte.}
+  \item{x}{The chemicals that predict it.}
   \item{group}{Columns that divide the rows into exposure groups.}
   \item{oel}{The exposure limit: a number, which may have a unit; a column; or a table of agents and
-    their limits.}
+    their exposure limits.}
   \item{covariates}{\strong{Further options.} Other predictors, which are not logged: numbers, dates
     or categories.}
   \item{categorical}{Covariates that are categories, though coded as numbers.}
@@ -35,11 +37,12 @@ nd_regress(
   \item{prior}{default, which pools groups and is scaled by the data; groth; or an earlier result,
     or a file from save_prior, whose line becomes the prior.}
   \item{variance_prior}{inverse_gamma, or uniform on the logs of GSDs from 1.01 to 12.}
+  \item{dist}{lognormal or normal. By default lognormal, but normal for decibels.}
+  \item{x_dist}{lognormal or normal for each x, as dist= is for y.}
   \item{predict}{A file or data frame of new rows. Adds a prediction of y for each.}
   \item{level}{The probability of the intervals.}
-  \item{sample}{\strong{Reading the data.} For a table with a row for each chemical: the columns
-    that identify a sample. y and x then name analytes.}
-  \item{value}{That table's column of results, if several could be.}
+  \item{value}{\strong{Reading the data.} For a table with a row for each chemical, which needs
+    sample=: its column of results, if several could be.}
   \item{y_flag}{A column of signs or qualifiers for y, or one that is true for a non-detect.}
   \item{x_flag}{The same for each x.}
   \item{y_detected}{A column that is true where y was detected.}
@@ -60,6 +63,19 @@ nd_regress(
   \item{date_order}{dmy or mdy, for dates such as 03/04/2024.}
   \item{to_unit}{Convert everything to this unit.}
   \item{filled}{half or sqrt2, if each non-detect was entered as its limit divided by that.}
+  \item{sample}{The columns that identify a sample or a shift, such as worker,date. Its rows are
+    joined by duration=, by total=, or in a mixture.}
+  \item{duration}{How long each row was sampled: a column, two columns of start and end, or one time
+    such as 12 h. Give none if the results already stand for eight hours.}
+  \item{overlap}{yes or no: whether the rows of a shift ran at the same time, where their durations
+    add up to more than a shift is likely to last.}
+  \item{period}{The time that results are averaged over, such as 15 min for a short-term exposure
+    limit. By default 8 h.}
+  \item{volume}{For results that are masses: the column of air volumes or of flows, or one for all
+    rows such as 2 L/min. A flow needs duration=.}
+  \item{total}{The column, such as congener, whose rows each sample= adds up.}
+  \item{factors}{The weights of total=, such as toxic equivalents: a table of names and factors, or
+    a column.}
   \item{seed}{\strong{Running.} Makes the draws repeatable. By default it comes from R's generator,
     so \code{set.seed} works.}
   \item{chains}{The number of chains.}

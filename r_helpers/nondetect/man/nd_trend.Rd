@@ -9,9 +9,9 @@ nd_trend(
   where = NULL, drop_columns = NULL, layout = NULL, codes = NULL,
   encoding = NULL, date_order = NULL, to_unit = NULL, filled = NULL,
   value = NULL, flag = NULL, detected = NULL, limit = NULL, unit = NULL,
-  limit_unit = NULL, sample = NULL, duration = NULL, period = NULL,
-  volume = NULL, total = NULL, factors = NULL, seed = NULL, chains = 4,
-  draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL
+  limit_unit = NULL, sample = NULL, duration = NULL, overlap = NULL,
+  period = NULL, volume = NULL, total = NULL, factors = NULL, seed = NULL,
+  chains = 4, draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL
 )
 }
 \arguments{
@@ -48,6 +48,8 @@ nd_trend(
     joined by duration=, by total=, or in a mixture.}
   \item{duration}{How long each row was sampled: a column, two columns of start and end, or one time
     such as 12 h. Give none if the results already stand for eight hours.}
+  \item{overlap}{yes or no: whether the rows of a shift ran at the same time, where their durations
+    add up to more than a shift is likely to last.}
   \item{period}{The time that results are averaged over, such as 15 min for a short-term exposure
     limit. By default 8 h.}
   \item{volume}{For results that are masses: the column of air volumes or of flows, or one for all
