@@ -1,11 +1,14 @@
 """The checks behind a verdict, against closed forms, simulation and R."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 import nondetect as nd
+from nondetect.results.report import to_html
 from support import in_r, r_vector, row
 
 BULK = 0.03 * np.exp(0.45 * stats.norm.ppf((np.arange(36) + 0.5) / 36))
@@ -139,6 +142,54 @@ def test_regress_makes_the_same_checks():
     result = nd.regress({"y": FOUR_OF_FORTY, "x": thc}, y="y", x="x", oel=1, seed=1)
     assert row(result, "risk").verdict == "undecided"
     assert "do not look lognormal" in row(result, "risk").note
+
+
+@pytest.mark.parametrize(
+    ("cells", "verdict"),
+    [
+        (["<0.5"] * 6, "tolerable"),
+        (["<0.5"] * 3, "undecided"),
+        (["<0.5"] * 30, "acceptable"),
+        (["<0.1"] * 3, "acceptable"),
+        (["<0.2"] * 3, "tolerable"),
+        (["<0.2"] * 6, "acceptable"),
+    ],
+)
+def test_non_detects_pass_on_their_cautious_chance_or_far_below_the_limit(cells, verdict):
+    result = nd.decide(cells, oel=1)
+    assert row(result, "risk").verdict == result.register()["verdict"][0] == verdict
+    regardless = verdict == "acceptable" and row(result, "risk_cautious").estimate >= 0.05
+    assert ("all the same" in " ".join(result.findings())) == regardless
+
+
+def crew(levels, days=10):
+    scores = stats.norm.ppf((np.arange(days) + 0.5) / days)
+    result = np.exp(np.add.outer(levels, 0.3 * scores)).ravel()
+    names = np.repeat([f"Private {i}" for i in range(len(levels))], days)
+    return pd.DataFrame({"Worker ID": names, "result": result})
+
+
+def test_workers_who_differ_take_away_a_verdict_that_assumes_they_do_not():
+    table = crew([0, 0.7, 1.4])
+    result = nd.decide(table, oel=11)
+    assert result.verdicts() == {"": "undecided"} and "with worker=" in " ".join(result.findings())
+    logs = np.log(table["result"]).to_numpy().reshape(3, -1)
+    assert row(result, "p_workers").estimate == pytest.approx(stats.f_oneway(*logs).pvalue)
+    assert nd.decide(table, oel=11, drop_columns="Worker ID").verdicts() == {"": "acceptable"}
+    assert nd.decide(table, oel=11, worker="Worker ID", seed=1).verdicts() == {"": "tolerable"}
+    assert b"Private" not in pickle.dumps(result) and "Private" not in to_html(result)
+
+
+def test_workers_who_differ_are_passed_over_where_it_changes_nothing():
+    result = nd.decide(crew(0.6 * stats.norm.ppf((np.arange(30) + 0.5) / 30), 3), oel=8)
+    assert row(result, "p_workers").estimate < 0.001
+    assert result.register()[["verdict", "failed_checks"]].values.tolist() == [["acceptable", ""]]
+
+
+def test_the_order_of_non_detects_makes_no_workers_differ():
+    table = crew([0, 0, 0, 0])
+    cells = table["result"].astype(str).where(table["result"] > 1.15, "<1.15")
+    assert row(nd.decide(table.assign(result=cells), oel=3), "p_workers").estimate > 0.99
 
 
 def test_without_detects_nothing_is_shown_that_only_the_prior_says():

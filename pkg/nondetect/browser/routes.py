@@ -144,7 +144,7 @@ def run(id: str) -> Any:
         run=found,
         traces=pictures.pop("traces", None),
         pictures=[*pictures.values()],
-        most_sketched=1,
+        sketched=True,
         group_address=lambda group: url_for(".group", id=id, number=group),
     )
 

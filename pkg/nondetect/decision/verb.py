@@ -21,7 +21,7 @@ from nondetect.options import Choice, Column, Count, InputFile, Number, Option, 
 from nondetect.options.shared import ExposureLimit, Level, Scheduler
 from nondetect.reading import Data, Source, open_table
 from nondetect.results.sampling import Sampling
-from nondetect.shifts.questions import people_column
+from nondetect.shifts.questions import evident_workers, people_column
 from nondetect.univariate.ratios import baselines
 from nondetect.verbs import verb
 
@@ -269,11 +269,17 @@ def _for_each_source(question: Question, models: Sequence[Modelled]) -> list[Que
 
 
 def _wearers(dataset: Dataset, worker: str | None, reading: DataOptions) -> Wearers | None:
-    """From `worker`, or from a column of `sample` that evidently names people."""
+    """From `worker`, or a column that evidently names people. Unless `sample` has that, they are
+    numbered, so that no report or saved result holds names that were not asked for."""
     table = dataset.table
     of_sample = filter(None, map(table.named, table.names(reading.get("sample"))))
     if not (column := worker or people_column(of_sample)):
-        return None
+        kept = table.without_columns(table.find_all(reading.get("drop_columns")))
+        if (codes := evident_workers(kept, dataset.data)) is None:
+            return None
+        return Wearers(
+            codes + 1, np.array(["", *map(str, range(1, codes.max() + 2))], object), False
+        )
     codes, labels = table.at(dataset.data.row).groups([column])
     return Wearers(codes, labels[table.find(column)], modelled=bool(worker))
 

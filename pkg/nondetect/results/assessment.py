@@ -97,7 +97,8 @@ class Assessment:
     def __post_init__(self) -> None:
         if self.checked:  # A problematic verdict is never softened.
             mild = (self.risk < PROBLEMATIC_FROM) & ~np.asarray(self.undecided)
-            object.__setattr__(self, "checked", self.checked.against(mild))
+            borne = np.where(self.risk < ACCEPTABLE_BELOW, ACCEPTABLE_BELOW, PROBLEMATIC_FROM)
+            object.__setattr__(self, "checked", self.checked.against(mild, borne))
 
     @cached_property
     def overturned(self) -> Bools:
@@ -120,6 +121,8 @@ class Assessment:
         """The groups in order. A sample above the limit puts a group without a verdict first."""
         risk = np.where(np.isnan(self.risk), np.where(self.over.count > 0, 2, -1), self.risk)
         size = self.size
+        # Whatever its chance, an undecided group comes between the problematic and the tolerable.
+        risk = np.where(self.undecided, PROBLEMATIC_FROM - 2e-3 + risk * 1e-3, risk)
         if self.checked:  # A model that the samples contradict cannot put their group low down.
             free = np.where(self.checked.mean_over_limit, 0.5, self.checked.free_risk)
             least = np.fmax(np.where(self.checked.misfit, free, 0), PROBLEMATIC_FROM - 1e-3)
@@ -175,7 +178,7 @@ class Assessment:
         return [" ".join(said), *self._without_model(checks, group)]
 
     def _without_model(self, checks: Checks, group: int) -> list[str]:
-        if not checks.sided[group]:
+        if not checks.sided[group] or checks.failing(group) == ["workers"]:
             return []
         size = estimated(checks.free_exceedance(self.level, [group])[:, 0], self.level, show=share)
         said = (

@@ -15,7 +15,7 @@ from nondetect.measurements import Bools, Floats, Ints
 from nondetect.records import record
 from nondetect.results.notes import Note
 from nondetect.results.table import INTERVAL, Rows, quantile_levels
-from nondetect.words import ACCEPTABLE_BELOW, rounded
+from nondetect.words import ACCEPTABLE_BELOW, PROBLEMATIC_FROM, rounded
 
 FAILS_BELOW = 0.01
 # With most samples censored the tests have little power, though counting may leave little doubt.
@@ -61,12 +61,18 @@ CHECKS = {
         "The samples alone are too high, though their {dist} fit is not",
         HIGH_SAMPLES,
     ),
+    "workers": Check(
+        "workers differ",
+        "The same workers were sampled repeatedly, and differ enough to change the verdict",
+        "Allow for repeated samples with `worker`, an option of decide, or sample more workers.",
+    ),
     "rise": Check(
         "rising",
         "The results rise over time",
         "Find the cause of the rise, and judge the latest samples alone.",
     ),
 }
+OF_DEPENDENCE = ("rise", "workers")  # Counting is no remedy for these.
 
 
 @record
@@ -83,6 +89,8 @@ class Checks:
             one side of it.
         allowed: The share of values that may lie above it; NaN if the limit is on the mean.
         reassuring: Where the model's own answer is that exposure is low enough.
+        workers_risk: Where workers differ and the model has none, roughly the risk if it had.
+        borne: The risk from which the model's answer would be another.
     """
 
     dist: str
@@ -94,16 +102,20 @@ class Checks:
     sided: Ints
     allowed: float
     reassuring: Bools | bool = False
+    workers_risk: Floats | None = None
+    borne: Floats | float = PROBLEMATIC_FROM
 
-    def against(self, reassuring: Bools) -> Self:
+    def against(self, reassuring: Bools, borne: Floats | float = PROBLEMATIC_FROM) -> Self:
         """For an answer that passes these groups, which their samples may contradict outright."""
-        return replace(self, reassuring=reassuring)
+        return replace(self, reassuring=reassuring, borne=borne)
 
     @cached_property
     def failures(self) -> dict[str, Bools]:
         """For each of `CHECKS` that applies, the groups that fail it."""
         found = {name: p < FAILS_BELOW for name, p in self.p.items()}
-        explained = np.any([x for name, x in found.items() if name != "rise"], axis=0)
+        if self.workers_risk is not None:  # Workers nearly always differ. It counts if it matters.
+            found["workers"] = (self.workers_risk >= self.borne) & self.reassuring & self.near_limit
+        explained = np.any([x for name, x in found.items() if name not in OF_DEPENDENCE], axis=0)
         too_high = self.mean_over_limit | (self.free_risk >= PLAIN_BY_COUNTING)
         return found | {"samples": too_high & self.reassuring & ~explained}
 
@@ -113,8 +125,8 @@ class Checks:
 
     @cached_property
     def misfit(self) -> Bools:
-        """Where the distribution is at fault, rather than time."""
-        return np.any([x for name, x in self.failures.items() if name != "rise"], axis=0)
+        """Where the distribution is at fault, rather than time or workers."""
+        return np.any([x for name, x in self.failures.items() if name not in OF_DEPENDENCE], axis=0)
 
     @cached_property
     def matter(self) -> Bools:
@@ -148,7 +160,7 @@ class Checks:
         """What to do about some groups' failures, each said once."""
         said = (
             BY_COUNTING
-            if name != "rise" and self.free_risk[group] < ACCEPTABLE_BELOW
+            if name not in OF_DEPENDENCE and self.free_risk[group] < ACCEPTABLE_BELOW
             else CHECKS[name].remedy
             for group in groups
             for name in self.failing(group)

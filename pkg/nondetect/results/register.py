@@ -36,9 +36,11 @@ class Register:
         frame: Plain figures and words. Its index is the group's number, which `section` takes.
         headings: For readers, of the columns that do not name the group.
         view: The same rows as text.
+        key: Sentences on how to read them.
     """
 
     frame: pd.DataFrame
     headings: Mapping[str, str]
     view: Callable[[], View]
     section: Callable[[int], Section]
+    key: Sequence[str] = ()

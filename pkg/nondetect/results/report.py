@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from nondetect.results.result import Result
 
 MOST_ROWS = 5000  # of the full table
-MOST_SKETCHED = 500  # groups, worst first
 TEMPLATE = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
 
 
@@ -36,7 +35,7 @@ def to_html(result: "Result", pictures: bool = True) -> str:
         contents(result),
         traces=drawn.pop("traces", None),
         pictures=list(drawn.values()),
-        most_sketched=MOST_SKETCHED if pictures else 0,
+        sketched=pictures,
         colours=VERDICT_COLOURS,
         group_address="#group-{}".format,
     )
@@ -50,6 +49,7 @@ def contents(result: "Result") -> dict[str, Any]:
         "page": page,
         "date": datetime.date.today().isoformat(),
         "register": register and register.view(),
+        "categories": register.key[-1] if register else "",
         "sections": [(x, register.section(x)) for x in groups] if register else [],
         "paragraph": result.paragraph(),
         "terms": _terms(page),

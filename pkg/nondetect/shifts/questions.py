@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from nondetect.errors import InputError, OpenQuestion
-from nondetect.measurements import Floats, Measurements
+from nondetect.measurements import Floats, Ints, Measurements
 from nondetect.reading import Table
-from nondetect.reading.words import folded, words
+from nondetect.reading.words import folded, is_blank, words
+from nondetect.shifts.air import may_be_air
 from nondetect.shifts.amounts import LEAST_SAMPLED, MINUTES, SHIFT, amounts, in_words
 from nondetect.shifts.dates import date_column
 from nondetect.shifts.sums import combinations
@@ -29,6 +30,7 @@ BESIDE_TIME = r"time|length|sampled?|sampling|samp|run|pump|total|shift|exposure
 DURATION = re.compile(rf"(({OF_TIME}|{BESIDE_TIME}) ?)+")
 TELLING = re.compile(rf"\b({OF_TIME})\b|(sampl\w+|run|elapsed) time|time sampled|shift length")
 PEOPLE = {"worker", "employee", "person", "operator", "subject"}
+OF_NAMES = {"id", "name", "no", "nr", "number", "code"}
 
 
 def asking(text: str, option: str, answers: Mapping[str, str], remedy: str) -> InputError:
@@ -38,6 +40,27 @@ def asking(text: str, option: str, answers: Mapping[str, str], remedy: str) -> I
 def people_column(names: Iterable[str]) -> str:
     """The first that evidently says whose each sample is, or ""."""
     return next((name for name in names if PEOPLE & set(words(name))), "")
+
+
+def evident_workers(table: Table, data: Measurements) -> Ints | None:
+    """Whose each sample is, from 0, if a column says so and someone was sampled twice.
+
+    It is -1 where the cell is empty, and for water and soil. No name is kept.
+    """
+    for name in table.columns:
+        said = set(words(name))
+        if (
+            said & PEOPLE
+            and said <= PEOPLE | OF_NAMES
+            and name not in (*data.columns, *data.labels)
+        ):
+            code, labels = (
+                table.without_columns(table.columns.keys() - {name}).at(data.row).groups([name])
+            )
+            known = ~np.array([*map(is_blank, labels[name])])[code] & may_be_air(data)[data.group]
+            if known.any() and np.bincount(combinations(data.group, code)[known]).max() > 1:
+                return np.where(known, code, -1)
+    return None
 
 
 def check_kinds(table: Table, data: Measurements, told_apart: Collection[str] = ()) -> None:

@@ -102,9 +102,9 @@ class Sampled:
         data = data.take(~data.missing) if beside else data
         timing = None if duration is None else Timing.read(kept.at(np.unique(data.row)), duration)
         to_unit = options.get("to_unit") or ""
-        asked = bool(timing or limits or factor(to_unit or limit_unit, IN_AIR) > 0)
         told = options.get("volume") is not None
-        weighed = bool(air) and (asked or told) and has_masses(data)
+        asked = air and (told or timing or limits or factor(to_unit or limit_unit, IN_AIR) > 0)
+        weighed = bool(asked) and has_masses(data)
         if weighed or (told and pooled is None):
             data = concentrations.per_volume(kept, data, air, timing, [to_unit, limit_unit])
         data = concentrations.in_one_unit(data, limits, total, to_unit)

@@ -17,6 +17,7 @@ from nondetect.reading.decibels import in_decibels
 from nondetect.results.assessment import Over
 from nondetect.results.checks import FAILS_BELOW, Checks
 from nondetect.univariate.population import Population
+from nondetect.univariate.repeats import between_workers
 
 GOLDEN = 0.6180339887498949
 MOST_TESTED = 5000  # The approximation of the p-value holds up to here.
@@ -73,6 +74,15 @@ class Completed:
     @property
     def normal_scores(self) -> Floats:
         return ndtri(self.shares)
+
+    def stand_ins(self, size: int) -> Floats:
+        """In the order of the measurements, with one value for all that share an interval."""
+        order = np.lexsort((self.upper, self.lower, self.group))
+        changes = (_changes(x[order]) for x in (self.lower, self.upper, self.group))
+        kind = np.cumsum(np.any([*changes], axis=0)) - 1
+        found = np.full(size, np.nan)
+        found[self.place[order]] = (np.bincount(kind, self.values[order]) / np.bincount(kind))[kind]
+        return found
 
     def p_value(self) -> float:
         """Of the only group."""
@@ -165,6 +175,7 @@ def checks_of(
     allowed: float = 0.05,
     mean_too: bool = False,
     workers: Ints | None = None,
+    repeated: Ints | None = None,
     fit: tuple[Floats, Floats] | None = None,
     sampled: Sufficient | None = None,
 ) -> Checks:
@@ -174,6 +185,7 @@ def checks_of(
         allowed: The share of values that may lie above the limit; NaN if it is on the mean.
         mean_too: Check the samples' mean even though the limit is not on that.
         workers: Of each measurement, if the model has them.
+        repeated: The same if it has not, with -1 where the worker is not known.
         fit: The result of `likeliest`, if it is at hand.
         sampled: What `fit` is of. Predictions rest on the problem's, which may have past data.
     """
@@ -199,6 +211,10 @@ def checks_of(
     if np.isnan(allowed) or mean_too:
         p["mean"] = predictive.so_high(own_mean * (family is LOGNORMAL), data.count())
     p["rise"] = np.full(size, np.nan) if problem.dates is None else p_rising(data, problem.dates)
+    workers_risk = None
+    if repeated is not None:
+        values = completed.stand_ins(len(data))
+        p["workers"], workers_risk = between_workers(problem, values, repeated, fit, allowed)
     tenth = np.where(in_decibels(data), oel - 10, oel / 10)
     return Checks(
         dist=str(family),
@@ -209,6 +225,7 @@ def checks_of(
         over=over,
         sided=sided,
         allowed=allowed,
+        workers_risk=workers_risk,
     )
 
 

@@ -85,6 +85,12 @@ class Wearers:
     names: NDArray[Any]
     modelled: bool
 
+    def repeated(self) -> Ints | None:
+        """The codes, with -1 for no name, if a model without workers has some twice."""
+        named = np.where(self.names[self.codes] == "", -1, self.codes)
+        twice = np.bincount(named + 1)[1:].max(initial=0) > 1
+        return named if twice and not self.modelled else None
+
 
 @record
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -130,6 +136,7 @@ class Question(Population):
             self,
             allowed=np.nan if self.statistic.name == "am" else 1 - ndtr(self.statistic.scale),
             workers=self.workers.codes if self.workers and self.workers.modelled else None,
+            repeated=self.workers.repeated() if self.workers else None,
             fit=self.likeliest,
             sampled=self.sampled,
         )

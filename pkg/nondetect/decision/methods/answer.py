@@ -13,6 +13,7 @@ from nondetect.decision.inputs.judgement import favoured
 from nondetect.decision.inputs.question import Question
 from nondetect.decision.methods import exact
 from nondetect.decision.methods.bounds import Bounds, papers_box, ranges, uniform_box
+from nondetect.decision.methods.en689 import far_below
 from nondetect.decision.methods.jags import build_model, fill_sampled, run_jags
 from nondetect.decision.methods.priors import Banded, Prior, Smooth
 from nondetect.measurements import Bools, Floats, Ints
@@ -116,6 +117,14 @@ class Answer:
         return ~np.isnan(self.cautious_risk) & ~(self.judged & self.question.weighted)
 
     @cached_property
+    def judged_cautiously(self) -> Bools:
+        """Where the verdict is that of the cautious risk. Detection limits far below the exposure
+        limit pass without it, as they would if they were detects."""
+        if not (self.question.checked and self.blind.any()):
+            return np.zeros_like(self.fitted)
+        return self.blind & ~far_below(self.question)
+
+    @cached_property
     def supported_chart(self) -> Floats:
         """The posterior's chart, without the groups whose samples cannot bear it out."""
         return np.where(self.blind | self.assessment.overturned, np.nan, self.chart())
@@ -129,10 +138,10 @@ class Answer:
 
     @cached_property
     def assessment(self) -> Assessment:
-        """On the risk to act on: in a conflict the greater, and if undecided the cautious one."""
+        """On the risk to act on: in a conflict the greater, and if blind the cautious one."""
         question, rows = self.question, self.rows
         unproven = self.uninformative & ~(self.judged & question.weighted) & ~self.conflict
-        risk = np.where(unproven, self.cautious_risk, rows.get("risk"))
+        risk = np.where(unproven | self.judged_cautiously, self.cautious_risk, rows.get("risk"))
         if self.bounds:
             risk = np.where(self.conflict, np.fmax(risk, self.bounds.risk_alone), risk)
         return Assessment(
@@ -278,6 +287,8 @@ def annotate(found: Answer) -> None:
             "undecided": "Verdict: undecided, since the detection limits are too high.",
         }.get(word, f"Verdict: {word}.")
         rows.note(Note(VERDICT, said), (found.verdicts == word) & ~overturned, ["risk"])
+    differs = found.judged_cautiously & (found.verdicts == "tolerable")
+    rows.note(Note(VERDICT, "It rests on risk_cautious."), differs, ["risk"])
     rows.note(Note(VERDICT, "Verdict: undecided, since a check failed."), overturned, ["risk"])
     if checks := found.assessment.checked:
         checks.note(rows, ["risk", question.statistic.name])

@@ -4,14 +4,14 @@ import numpy as np
 from scipy.special import nctdtrit
 
 from nondetect.decision.inputs.question import Question
-from nondetect.measurements import Floats, Ints
+from nondetect.measurements import Bools, Floats, Ints
 from nondetect.numerics.quantities import Z95
 from nondetect.results.notes import Note
 from nondetect.results.table import Rows
 
 FEWEST_FOR_STATISTICS = 6
 # By the number of samples: the fraction of the limit that all must lie below.
-PRELIMINARY = np.array([np.nan, np.nan, np.nan, 0.1, 0.15, 0.2, np.nan])
+PRELIMINARY = np.array([np.nan, np.nan, np.nan, 0.1, 0.15, 0.2])
 OUTCOME = "en689"  # the code of its notes
 UNSUPPORTED = "en689_unsupported"
 INAPPLICABLE = Note("en689_inapplicable", "The test is for 3 to 5 lognormal samples.")
@@ -32,14 +32,21 @@ def tests(question: Question) -> Rows:
     return rows
 
 
-def _preliminary(question: Question, rows: Rows) -> None:
+def far_below(question: Question) -> Bools:
+    """The groups whose samples are all as low as the preliminary test asks. Of more than five
+    samples it is asked what is of five."""
     data, n = question.data, question.sampled.n
-    low = (PRELIMINARY[np.minimum(n, FEWEST_FOR_STATISTICS)] * question.oel)[data.group]
+    low = (PRELIMINARY[np.minimum(n, FEWEST_FOR_STATISTICS - 1)] * question.oel)[data.group]
     # The product can miss a value that is exactly on the threshold by a rounding error.
     under = data.upper < low * np.where(data.detected, 1 - 1e-12, 1 + 1e-12)
+    return (data.count(under) == n) & (n > 0) & question.family.on_logs
+
+
+def _preliminary(question: Question, rows: Rows) -> None:
+    data, n = question.data, question.sampled.n
     few = (n > 0) & (n < FEWEST_FOR_STATISTICS)
     applies, fails = few & question.family.on_logs, few & (question.over.count > 0)
-    passes = applies & (data.count(under) == n)
+    passes = applies & far_below(question)
     rows.fill("preliminary", estimate=np.where(fails, 0, np.where(passes, 1, np.nan)))
     left = ~fails & ~passes
     for groups, text in (

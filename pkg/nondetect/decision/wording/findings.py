@@ -9,7 +9,7 @@ from nondetect.decision.methods.en689 import INAPPLICABLE
 from nondetect.decision.methods.further import undecided
 from nondetect.decision.methods.workers import MOST_OVEREXPOSED
 from nondetect.decision.result import Decision
-from nondetect.decision.wording.register import LOWER_LIMITS, REVIEW, shown_risks
+from nondetect.decision.wording.register import LOWER_LIMITS, REVIEW, shown_risks, too_few
 from nondetect.decision.wording.words import settling
 from nondetect.measurements import Bools, Ints
 from nondetect.results.assessment import MOST_NAMED, verdict
@@ -29,6 +29,10 @@ from nondetect.words import (
 # Data with a lower GSD are so far from the expostats prior that it visibly raises the risk.
 LEAST_USUAL_GSD = 1.15
 TOO_EVEN = "If they are decibels, give `dist=normal`; otherwise compare with `prior=uniform`."
+FAR_BELOW = (
+    "Three, four or more non-detects are acceptable all the same if their detection limits are at "
+    "most 10%, 15% or 20% of the exposure limit."
+)
 
 
 def findings(result: Decision) -> list[str]:
@@ -50,14 +54,25 @@ def key(answer: Answer) -> str:
     if statistic.name != "am":
         meaning = f"the level that {100 * (1 - ndtr(statistic.scale)):.3g}% of values exceed"
     blind = (
-        " Where nothing was detected, the chance is under a cautious prior, and passes "
-        f"below {PROBLEMATIC_FROM:.0%}."
+        " Where nothing was detected, the chance is under a cautious prior, and one of "
+        f"{PROBLEMATIC_FROM:.0%} or more is undecided."
     )
+    if passes_regardless(answer).any():
+        blind += f" {FAR_BELOW}"
     return (
         f"How to read this: the {statistic.words} is {meaning}, and the {question.chance} is the "
         "probability that it lies above the exposure limit. A chance under "
         f"{ACCEPTABLE_BELOW:.0%} counts as acceptable, one of {PROBLEMATIC_FROM:.0%} or more as "
         f"problematic, and one in between as tolerable.{blind if answer.blind.any() else ''}"
+    )
+
+
+def passes_regardless(answer: Answer) -> Bools:
+    """Where non-detects are acceptable though their cautious chance is not."""
+    return (
+        (answer.verdicts == "acceptable")
+        & answer.blind
+        & (answer.cautious_risk >= ACCEPTABLE_BELOW)
     )
 
 
@@ -119,7 +134,8 @@ def the_verdict(answer: Answer, group: int) -> list[str]:
         number = question.categories.numbers[answer.category[group]]
         return [
             f"Exposure is {word}: nothing was detected in {counted(n, 'sample')}. {chance}",
-            f"The samples point to category {number} or below, and cannot say how low exposure is.",
+            f"The samples point to category {number} or below, and cannot say how low exposure is."
+            + (f" {LOWER_LIMITS}" if word == "tolerable" else ""),
         ]
     why = f"the detection limits are too near the exposure limit for so few samples. {LOWER_LIMITS}"
     if n < FEWEST_SAMPLES and cautious < PROBLEMATIC_FROM:
@@ -170,7 +186,7 @@ def _qualifications(answer: Answer, group: int) -> list[str]:
                 f"Nothing was detected, so that leans on the {question.source}. From the data "
                 f"alone, under a cautious prior, the chance is {percent(cautious)}."
             )
-    if question.sufficient.n[group] < FEWEST_SAMPLES and question.sufficient.n_located[group]:
+    if too_few(answer)[group]:
         said.append(
             f"With only {counted(int(question.sampled.n[group]), 'sample')}, the verdict leans on "
             "what is assumed beforehand (the prior)."
@@ -213,6 +229,10 @@ def many_groups(answer: Answer) -> list[str]:
         *listed(
             "Undecided, since the detection limits are too high for so few samples",
             (answer.verdicts == "undecided") & ~assessment.overturned,
+        ),
+        *listed(
+            f"With under {FEWEST_SAMPLES} samples, the verdict leans on what is assumed beforehand",
+            too_few(answer),
         ),
         *listed(
             f"Resting on the {source}, since the detection limits are too high",

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nondetect.decision.methods.answer import Answer
+from nondetect.decision.methods.answer import FEWEST_SAMPLES, Answer
 from nondetect.decision.methods.en689 import UNSUPPORTED
 from nondetect.decision.result import Decision
 from nondetect.decision.wording.words import counted_category, standing
-from nondetect.measurements import Floats, Ints, Measurements
+from nondetect.measurements import Bools, Floats, Ints, Measurements
 from nondetect.results.categories import AIHA
 from nondetect.results.display import View, cells_of, first_of
 from nondetect.results.table import Rows
-from nondetect.words import amount, in_unit, rounded, share
+from nondetect.words import amount, in_unit, joined, rounded, share
 
 # For each of AIHA's categories, after the actions that its strategy usually attaches to them.
 NEXT_STEPS = (
@@ -41,15 +41,23 @@ def next_step(answer: Answer, group: int) -> str:
         return answer.rows.reason("risk", group)
     if assessment.checked and assessment.overturned[group]:
         return assessment.checked.remedies([group])
-    if word == "undecided":
+    if word == "undecided" or (word == "tolerable" and answer.blind[group]):
         return LOWER_LIMITS
     review = f" {REVIEW.format(source=question.source)}" if answer.conflict[group] else ""
+    if question.sufficient.n[group] < FEWEST_SAMPLES and len(question.data):
+        review += f" Confirm this with at least {FEWEST_SAMPLES} samples."
     if not question.at_work[group]:
         return OUTSIDE_WORK[word] + review
     # The verdict overrules a likeliest category that is milder than it.
     top = (*(question.categories.doses or question.categories.cuts), np.inf)[answer.category[group]]
     own = min(int(np.searchsorted(AIHA.cuts, top)), 3)
     return NEXT_STEPS[{"problematic": 4, "tolerable": 3}.get(word, own)] + review
+
+
+def too_few(answer: Answer) -> Bools:
+    """The groups whose verdict rests on one or two samples that were measured."""
+    data = answer.question.sufficient
+    return (data.n < FEWEST_SAMPLES) & (data.n_located > 0) & (answer.verdicts != "")
 
 
 def shown_risks(answer: Answer) -> tuple[Floats, NDArray[Any]]:
@@ -124,19 +132,30 @@ def headings(answer: Answer) -> dict[str, str]:
         "risk_basis": "basis of the chance",
         "n": "samples",
         "n_censored": "non-detects and ranges",
-        "n_over_limit": "above the exposure limit",
+        "n_over_limit": "samples over exposure limit",
         "highest_sign": "sign",
         "highest": "highest sample",
         "oel": "exposure limit",
         "unit": "unit",
         name: name.upper(),
-        f"{name}_lower": f"{question.level:.0%} interval: from",
+        f"{name}_lower": f"{name.upper()}: {question.level:.0%} interval from",
         f"{name}_upper": "to",
         "category": "category",
         "en689": "EN 689",
         "failed_checks": "failed checks",
         "next_step": "next step",
     }
+
+
+def about_categories(answer: Answer) -> str:
+    categories = answer.question.categories
+    spans = (
+        f"{n} is {span}" for n, span in zip(categories.numbers, categories.spans(), strict=True)
+    )
+    return (
+        f"The category is the likeliest for the {answer.question.statistic.words}, with its "
+        f"probability. As a share of the exposure limit, {joined([*spans])}."
+    )
 
 
 def view(result: Decision, most: int | None = None) -> View:

@@ -23,6 +23,7 @@ def register_of(result: Decision) -> Register:
         register.headings(result.answers[0]),
         partial(register.view, result),
         partial(section, result),
+        [findings.key(result.answers[0]), register.about_categories(result.answers[0])],
     )
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from nondetect.dataset import Dataset
 from nondetect.errors import InputError
 from nondetect.families import Family
-from nondetect.measurements import Floats, Measurements
+from nondetect.measurements import Floats, Ints, Measurements
 from nondetect.numerics.likelihood import Likelihood
 from nondetect.numerics.maximum import Maximum, has_maximum
 from nondetect.numerics.sufficient import Sufficient
@@ -24,6 +24,7 @@ from nondetect.regression.inputs.model import Sample
 from nondetect.results.checks import Checks
 from nondetect.results.table import Rows
 from nondetect.shifts.dates import date_column, sampling_dates
+from nondetect.shifts.questions import evident_workers
 from nondetect.univariate.adequacy import checks_of
 from nondetect.univariate.population import Population
 from nondetect.words import counted, joined
@@ -51,6 +52,7 @@ class RegressionData:
         oel: For each group, in y's unit.
         joined: How many rows became part of another's sample.
         cautions: On samples above the limit that could not be used.
+        workers: Of each row, as `evident_workers` finds them, if there is a limit.
     """
 
     table: Table
@@ -63,6 +65,7 @@ class RegressionData:
     joined: int
     unfitted: UnfittedRows | None = None
     cautions: Sequence[str] = ()
+    workers: Ints | None = None
 
     @classmethod
     def read(
@@ -90,6 +93,7 @@ class RegressionData:
             dataset.data.joined,
             UnfittedRows(*dataset.unused) if dataset.unused else None,
             dataset.cautions,
+            None if oel is None else evident_workers(dataset.table, dataset.data),
         )
         problem._check_covariates()
         return problem
@@ -211,7 +215,10 @@ class RegressionData:
             return None
         y = self.y.take(~self.y.missing)
         dates, _ = sampling_dates(self.table, y.row, date_column(self.table))
-        return checks_of(Population(y, self.family.name, self.level, self.oel, dates=dates))
+        return checks_of(
+            Population(y, self.family.name, self.level, self.oel, dates=dates),
+            repeated=None if self.workers is None else self.workers[~self.y.missing],
+        )
 
     def as_one_group(self) -> Self:
         """It has an exposure limit only if every group has the same."""
