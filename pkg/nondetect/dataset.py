@@ -45,6 +45,8 @@ class Dataset:
         oel: For each group, in its unit; NaN where it has none.
         over: The samples above that, counted before any group was set aside.
         cautions: On samples above it that were too brief or too long to be used.
+        high_but_unused: Their groups.
+        unlimited: The groups that have results, but no limit.
         date_column: The one that evidently says when each sample was taken.
         families: Of each response, if there are several.
         unused: The cells and responses of any samples that were left out for what they lack.
@@ -58,6 +60,8 @@ class Dataset:
     over: Over | None = None
     cautions: Sequence[str] = ()
     date_column: str | None = None
+    high_but_unused: Sequence[int] = ()
+    unlimited: Sequence[int] = ()
     families: Sequence[Family] = ()
     unused: tuple[Table, Sequence[Measurements]] | None = None
 
@@ -100,8 +104,19 @@ class Dataset:
             data = replace(data, remarks=[*data.remarks, *found.cautions])
         data = noting_weights(data, table, taken)
         frame = frame_of(table, data, columns or {})
-        dates = date_column(rows.table, data.columns)
-        return cls([data], frame, table, family, found.oel, over, found.cautions, dates)
+        unlimited = (found.oel is not None and np.isnan(found.oel)) & (found.data.count() > 0)
+        return cls(
+            [data],
+            frame,
+            table,
+            family,
+            found.oel,
+            over,
+            found.cautions,
+            date_column(rows.table, data.columns),
+            found.high_but_unused,
+            np.flatnonzero(unlimited).tolist(),
+        )
 
     @classmethod
     def read_several(

@@ -183,10 +183,14 @@ TABLE = {"worker": list("AAB"), "date": ["2026-03-02"] * 3, "result": [1, 2, 3]}
         ({}, {"total": "worker"}, "sample="),
         ({"type": ["Personal", "Area", "personal"]}, {}, "personal samples and area samples"),
         ({"what": ["personal", "Blank", "personal"]}, {}, "personal samples and blanks"),
-        ({"unit": ["ug"] * 3, "volume (L)": [900] * 3}, {}, "results are masses"),
+        ({"unit": ["ug"] * 3, "volume (L)": [900] * 3}, {"sample": "none"}, "results are masses"),
         ({"unit": ["ug"] * 3, "flow (L/min)": [2] * 3}, {"oel": "1 mg/m3"}, "is a flow"),
-        ({"agent": list("xxx"), "unit": ["ppm"] * 3}, {"oel": {"x": "1 mg/m3"}}, "molar mass"),
-        ({"agent": list("xxx")}, {"oel": {"y": 1}}, "has no row for"),
+        (
+            {"agent": list("xxx"), "unit": ["ppm"] * 3},
+            {"oel": {"x": "1 mg/m3"}, "sample": "none"},
+            "molar mass",
+        ),
+        ({"agent": list("xxx")}, {"oel": {"y": 1}, "sample": "none"}, "has no row for"),
     ],
 )
 def test_what_cannot_be_known_is_asked(columns, options, said):

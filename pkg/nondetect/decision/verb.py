@@ -21,7 +21,7 @@ from nondetect.options import Choice, Column, Count, InputFile, Number, Option, 
 from nondetect.options.shared import ExposureLimit, Level, Scheduler
 from nondetect.reading import Data, Source, open_table
 from nondetect.results.sampling import Sampling
-from nondetect.shifts.questions import evident_workers, people_column
+from nondetect.shifts.questions import evident_workers, is_environmental, people_column
 from nondetect.univariate.ratios import baselines
 from nondetect.verbs import verb
 
@@ -159,6 +159,9 @@ def decide(
         dates=dates,
         workers=_wearers(dataset, worker, reading),
         cautions=dataset.cautions,
+        high_but_unused=dataset.high_but_unused,
+        unlimited=dataset.unlimited,
+        environmental=is_environmental(dataset.table, dataset.data),
         past=options.past_study(past, dataset.family),
         error_cv=options.error_range(error_cv, dataset.family),
     )

@@ -1,7 +1,7 @@
 """Exposure against a limit: the risk, the checks, the verdict and its words, for every verb."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -77,6 +77,7 @@ class Assessment:
         most_exceedance: The upper end of the share of values that the model puts above the limit.
         undecided: Where the analysis has its own reason to give no verdict on that risk.
         checked: The checks of the model. None in a result that was saved without them.
+        unlimited: The groups that were given no exposure limit, which a tally leaves out.
     """
 
     data: Measurements
@@ -89,10 +90,15 @@ class Assessment:
     undecided: Bools | bool = False
     checked: Checks | None = None
     level: float = 0.9
+    unlimited: Sequence[int] = ()
 
     @cached_property
     def n(self) -> Ints:
         return self.data.count(~self.data.missing)
+
+    @cached_property
+    def limited(self) -> Bools:
+        return ~np.isin(np.arange(len(self.oel)), self.unlimited)
 
     def __post_init__(self) -> None:
         if self.checked:  # A problematic verdict is never softened.
@@ -120,7 +126,7 @@ class Assessment:
     def worst_first(self) -> Ints:
         """The groups in order. A sample above the limit puts a group without a verdict first."""
         risk = np.where(np.isnan(self.risk), np.where(self.over.count > 0, 2, -1), self.risk)
-        size = self.size
+        risk, size = np.where(self.limited, risk, -2), self.size
         # Whatever its chance, an undecided group comes between the problematic and the tolerable.
         risk = np.where(self.undecided, PROBLEMATIC_FROM - 2e-3 + risk * 1e-3, risk)
         if self.checked:  # A model that the samples contradict cannot put their group low down.
@@ -232,7 +238,9 @@ class Assessment:
                 "Find the cause of the high samples before relying on the verdict for",
                 self.unexplained,
             ),
-            *self.listed("No verdict, for reasons in the notes", self.verdicts == ""),
+            *self.listed(
+                "No verdict, for reasons in the notes", (self.verdicts == "") & self.limited
+            ),
         ]
 
     def _undecided(self) -> list[str]:
@@ -246,7 +254,7 @@ class Assessment:
             free = (
                 ""
                 if np.isnan(checks.allowed)
-                else f", a {percent(checks.free_risk[group])} chance by counting alone"
+                else f", {percent(checks.free_risk[group])} chance by counting alone"
             )
             return checks.brief(group) + (f"; {count}{free}" if checks.misfit[group] else "")
 
@@ -269,12 +277,19 @@ class Assessment:
         return [f"{lead}: {some(first, MOST_NAMED, len(groups))}."] if groups else []
 
     def _tally(self) -> str:
-        tally, size = Counter(self.verdicts.tolist()), len(self.verdicts)
+        unlimited = int((~self.limited).sum())
+        return self._counted() + (
+            f" Groups with no exposure limit: {unlimited:,} more." if unlimited else ""
+        )
+
+    def _counted(self) -> str:
+        tally, size = Counter(self.verdicts[self.limited].tolist()), int(self.limited.sum())
         found = [x for x in ("problematic", "tolerable", "undecided", "acceptable") if tally[x]]
         if not found:
-            return f"There is no verdict for any of the {size:,} groups."
+            return "There is no verdict for any group."
         if len(tally) == 1:
-            return f"Exposure is {found[0]} in {'both' if size == 2 else f'all {size:,}'} groups."
+            every = {1: "the one group", 2: "both groups"}.get(size, f"all {size:,} groups")
+            return f"Exposure is {found[0]} in {every}."
         parts = [f"{word} in {tally[word]:,}" for word in found]
         parts[0] += f" of {size:,} groups"
         rest = f" There is no verdict for {tally['']:,}." if tally[""] else ""

@@ -27,7 +27,12 @@ TOO_BRIEF = "sampled too briefly to stand for the period"
 
 
 def averaged(
-    data: Measurements, sample: Ints, timing: Timing, periods: Floats, overlap: str | None
+    data: Measurements,
+    sample: Ints,
+    timing: Timing,
+    periods: Floats,
+    overlap: str | None,
+    copied: Bools,
 ) -> tuple[Measurements, Measurements]:
     """The averages that can stand for their group's period, and those that cannot.
 
@@ -35,6 +40,7 @@ def averaged(
         sample, timing: Of each row.
         periods: Of each group, in minutes.
         overlap: The option.
+        copied: The rows that are in a short-term group too, so are not lost if left out here.
     """
     period, minutes = periods[data.group], timing.minutes
     # Two peaks on one day are two samples, but three tubes of five minutes are one.
@@ -47,7 +53,7 @@ def averaged(
             f"{in_words(sampled[into[wrong.argmax()]])}, which is over a day. Check the unit of "
             "`duration`, add the date to `sample`, or give another `period`."
         )
-    data = leaving_out(data, included, "within a longer sample of their shift")
+    data = _without(data, included, copied, "within a longer sample of their shift")
     into, minutes, period = into[~included], minutes[~included], period[~included]
     added = np.bincount(into, minutes)
     longer = np.where(period == SHIFT, np.maximum(1, sampled[into] / SHIFT), 1)
@@ -57,7 +63,8 @@ def averaged(
     period = periods[sums.group]
     brief = sampled < LEAST_SAMPLED * period
     long = (period < LONGEST_SHORT_TERM) & (sampled > MOST_SAMPLED * period)
-    kept = leaving_out(sums, brief, TOO_BRIEF)
+    elsewhere = np.bincount(into, ~copied[~included]) == 0
+    kept = _without(sums, brief, elsewhere, TOO_BRIEF)
     kept = leaving_out(kept, long[~brief], "sampled too long to show a short-term peak")
     emptied = np.flatnonzero((kept.count() == 0) & (sums.count() > 0)).tolist()
     faults = {group: _none_suits(periods[group]) for group in emptied}
@@ -65,15 +72,25 @@ def averaged(
         raise InputError(faults[emptied[0]])
     used = ~brief & ~long
     kept = remarking(kept, *_remarks(kept, sampled[used], period[used], in_turn[used]))
-    return replace(kept, faults={**kept.faults, **faults}), sums.take(~used)
+    return replace(kept, faults={**kept.faults, **faults}), sums.take(~used & ~elsewhere)
+
+
+def _without(data: Measurements, unwanted: Bools, elsewhere: Bools, reason: str) -> Measurements:
+    """Those that are used `elsewhere` do not count as left out."""
+    moved = unwanted & elsewhere
+    rest = replace(data.take(~moved), joined=data.joined + int(moved.sum()))
+    return leaving_out(rest, unwanted[~moved], reason)
 
 
 def with_short_term(
     data: Measurements, minutes: Floats, table: LimitTable, limits: Floats, periods: Floats
-) -> tuple[Measurements, Floats, Floats]:
-    """An agent's second limit gets a group of its own, of the rows that are short enough."""
+) -> tuple[Measurements, Floats, Floats, Ints]:
+    """An agent's second limit gets a group of its own, of the rows that are short enough.
+
+    Also returns the places of the rows that were so copied.
+    """
     if not (agent := table.agent_labels(data)):
-        return data, limits, periods
+        return data, limits, periods, np.zeros(0, np.intp)
     shortest = np.full(data.n_groups, np.inf)
     np.minimum.at(shortest, data.group, minutes)
     further = [
@@ -83,7 +100,7 @@ def with_short_term(
         if shortest[group] <= MOST_SAMPLED * limit.minutes
     ]
     if not further:
-        return data, limits, periods
+        return data, limits, periods, np.zeros(0, np.intp)
     groups = [group for group, _ in further]
     rows = [
         np.flatnonzero((data.group == group) & (minutes <= MOST_SAMPLED * limit.minutes))
@@ -97,6 +114,7 @@ def with_short_term(
         with_more_groups(data, more, labels, units_of(data)[groups].tolist()),
         np.append(limits, [limit.in_unit_of(data, group) for group, limit in further]),
         np.append(periods, [limit.minutes for _, limit in further]),
+        np.concatenate(rows),
     )
 
 
@@ -111,8 +129,8 @@ def cautions_on(unused: Measurements, limits: Floats) -> list[str]:
     return [
         f"Set aside for their duration, but above the exposure limit: "
         f"{counted(int(over.sum()), 'sample')}. The highest is row {unused.row[top]}{name}, at "
-        f"{amount(unused.lower[top], unused.unit_of(group))}. Find its cause, and hold a brief "
-        "sample against a short-term exposure limit."
+        f"{amount(float(f'{unused.lower[top]:.4g}'), unused.unit_of(group))}. Find its cause, "
+        "and hold a brief sample against a short-term exposure limit."
     ]
 
 

@@ -39,11 +39,13 @@ class Exposures:
     Attributes:
         oel: For each group, in its unit.
         cautions: On samples above that which could not be used.
+        high_but_unused: Their groups.
     """
 
     data: Measurements
     oel: Floats | None = None
     cautions: Sequence[str] = ()
+    high_but_unused: Sequence[int] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +123,9 @@ class Sampled:
         if far := self._unused_durations():
             raise questions.about_durations(*far)
         rows, data = self.table.at(self.data.row), self.data
+        told = any(self.options.get(name) for name in ("duration", "sample", "total"))
+        if not told and (self.periods == SHIFT).all() and may_be_air(data).any():
+            questions.check_one_a_day(rows, data)
         if has_masses(data) and limit_unit == "" and (air := air_columns(rows)):
             raise InputError(
                 f'The results are masses, and "{air[0]}" says how much air was sampled. Give '
@@ -149,15 +154,18 @@ class Sampled:
 
         `steady` columns go with the exposures, so must not change within a sample.
         """
-        cautions: list[str] = []
+        timed = Exposures(data, limits)
         if self.sample and steady:
             whole = groups_without(data, self.total or "")[data.group]
             check_steady(self.table.at(data.row), combinations(whole, self._samples(data)), steady)
         if self.timing:
-            data, limits, cautions = self._averaged(data, limits, self.timing)
+            timed = self._averaged(data, limits, self.timing)
+            data, limits = timed.data, timed.oel
         elif self.sample and not self.total:
             self._check_single(data)
+        high = timed.high_but_unused
         if self.total:
+            high = groups_without(data, self.total)[list(high)].tolist()
             weights = factors_of(self.table, data, self.total, self.options.get("factors"))
             limits = None if limits is None else limits_of_totals(data, self.total, limits)
             data = totalled(data, self.total, self._samples(data), weights)
@@ -167,21 +175,27 @@ class Sampled:
             data, limits = with_mixtures(data, limits, self.limits, sample)
         if data.joined or self.timing:
             data = data.take(np.argsort(data.row, kind="stable"))
-        return Exposures(data, limits, cautions)
+        return Exposures(data, limits, timed.cautions, high)
 
-    def _averaged(
-        self, data: Measurements, limits: Floats | None, timing: Timing
-    ) -> tuple[Measurements, Floats | None, list[str]]:
+    def _averaged(self, data: Measurements, limits: Floats | None, timing: Timing) -> Exposures:
         if "dose" in words(data.name):
             raise InputError("A dose already counts the time. Give `duration=none`.")
         periods, minutes = self.periods, timing.at(data.row).minutes
         if not self.options.get("sample") and (periods == SHIFT).any():
             questions.check_consecutive(self.table.at(data.row), data, minutes)
+        places = np.zeros(0, np.intp)
         if self.limits and limits is not None and not self.total:
-            data, limits, periods = with_short_term(data, minutes, self.limits, limits, periods)
-        overlap = self.options.get("overlap")
-        data, unused = averaged(data, self._samples(data), timing.at(data.row), periods, overlap)
-        return data, limits, [] if limits is None else cautions_on(unused, limits)
+            data, limits, periods, places = with_short_term(
+                data, minutes, self.limits, limits, periods
+            )
+        overlap, copied = self.options.get("overlap"), np.isin(np.arange(len(data)), places)
+        data, unused = averaged(
+            data, self._samples(data), timing.at(data.row), periods, overlap, copied
+        )
+        if limits is None:
+            return Exposures(data)
+        high = np.unique(unused.group[unused.lower > limits[unused.group]]).tolist()
+        return Exposures(data, limits, cautions_on(unused, limits), high)
 
     def _samples(self, data: Measurements) -> Ints:
         return sample_numbers(self.table.at(data.row), self.sample)

@@ -39,6 +39,11 @@ def weighted_sums(
             total[noise[first]] = 10 * np.log10(total[noise[first]])
         return _rounded(total)
 
+    if zeros := int((data.detected & (data.upper == 0) & (np.bincount(into)[into] > 1)).sum()):
+        data = remarking(
+            data,
+            f"Zeros were added as true zeros ({zeros:,}). If they are non-detects, give `limit`.",
+        )
     seen = np.bincount(into, ~data.below & (weights > 0)) > 0
     return replace(
         data.take(first),

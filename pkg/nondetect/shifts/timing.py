@@ -16,6 +16,9 @@ from nondetect.shifts.amounts import DAY, located, minutes_in, one_time
 
 CLOCK = re.compile(r"(\d\d?):(\d\d)(?::\d\d)?\s*([ap]m)?", re.I)
 START = re.compile(r"((sampl\w+|pump) )?((time )?(start|started|begin)( time)?|time on|on time)")
+END = re.compile(
+    r"((sampl\w+|pump) )?((time )?(end|ended|stop|stopped|finish)( time)?|time off|off time)"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +35,17 @@ class Timing:
         """`given` is the option `duration`."""
         if not (columns := duration_columns(table, given)):
             minutes = np.full(len(table.row), one_time("duration", given))
-            return cls(table.row, minutes, _evident_starts(table))
+            return cls(table.row, minutes, evident_times(table, START)[1])
         if len(columns) == 2:
             start, end = (_clock(table, column) for column in columns)
-            past_midnight = (end < start) & (start < DAY)
-            minutes = np.where(past_midnight, end + DAY, end) - start
+            minutes = between(start, end)
         else:
             unit = located(table, given)[1] if isinstance(given, str) else ""
             remedy = f"Say which, as in `duration={columns[0]} h`."
-            start, minutes = _evident_starts(table), minutes_in(table, columns[0], unit, remedy)
+            start, minutes = (
+                evident_times(table, START)[1],
+                minutes_in(table, columns[0], unit, remedy),
+            )
         rule = f'in "{columns[-1]}" gives no duration above zero. Fill it in, or remove the row.'
         table.refuse(columns[-1], ~((minutes > 0) & np.isfinite(minutes)), rule)
         return cls(table.row, minutes, start)
@@ -62,14 +67,19 @@ def duration_columns(table: Table, given: object) -> list[str]:
     return list(filter(None, [located(table, given)[0]]))
 
 
-def _evident_starts(table: Table) -> Floats:
-    """From a column that is named as a start, and holds times of day."""
+def evident_times(table: Table, header: re.Pattern[str]) -> tuple[str, Floats]:
+    """A column that is named as a `START` or an `END` and holds times of day; or "" and NaN."""
     for name in table.columns:
-        if START.fullmatch(" ".join(words(name))):
+        if header.fullmatch(" ".join(words(name))):
             with suppress(InputError):
-                if ((start := _clock(table, name)) % DAY > 0).any():
-                    return start
-    return np.full(len(table.row), np.nan)
+                if ((times := _clock(table, name)) % DAY > 0).any():
+                    return name, times
+    return "", np.full(len(table.row), np.nan)
+
+
+def between(start: Floats, end: Floats) -> Floats:
+    past_midnight = (end < start) & (start < DAY)
+    return np.where(past_midnight, end + DAY, end) - start
 
 
 def _clock(table: Table, column: str) -> Floats:

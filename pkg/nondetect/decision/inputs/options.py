@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated
 
@@ -131,8 +132,13 @@ def with_limits(dataset: Dataset, oel: float | str) -> Dataset:
     where = (
         "the table of exposure limits" if is_table(oel, dataset.table) else f'the column "{oel}"'
     )
-    rule = f"has no exposure limit. Give its group one in {where}."
-    return dataset.setting_aside(unlimited, rule)
+    rest = dataset.setting_aside(
+        unlimited, f"has no exposure limit. Give its group one in {where}."
+    )
+    # One sentence for all, since an export may have hundreds of agents that nobody asked about.
+    said = f"It has no exposure limit. Give it one in {where}."
+    faults = {**rest.data.faults, **dict.fromkeys(dataset.unlimited, said)}
+    return replace(rest, responses=[replace(rest.data, faults=faults)])
 
 
 def _for_noise(

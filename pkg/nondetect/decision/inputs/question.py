@@ -106,6 +106,9 @@ class Question(Population):
         label: What gave the weights, where several sources are set side by side.
         checked: Whether a verdict depends on the checks of the model, as it has since 0.2.0.
         cautions: On samples above the limit that could not be used.
+        high_but_unused: The groups of those samples.
+        unlimited: The groups that were given no exposure limit.
+        environmental: Whether the table is evidently of water or soil, whatever its units.
     """
 
     oel: Floats
@@ -122,6 +125,9 @@ class Question(Population):
     checked: bool = False
     workers: Wearers | None = None
     cautions: Sequence[str] = ()
+    high_but_unused: Sequence[int] = ()
+    unlimited: Sequence[int] = ()
+    environmental: bool = False
 
     @cached_property
     def likeliest(self) -> tuple[Floats, Floats]:
@@ -144,7 +150,7 @@ class Question(Population):
     @cached_property
     def at_work(self) -> Bools:
         """The groups that may be workers' exposures. A unit like mg/L or mg/kg rules that out."""
-        return may_be_air(self.data)
+        return may_be_air(self.data) & (not self.environmental)
 
     @property
     def chance(self) -> str:

@@ -155,6 +155,7 @@ class Answer:
             undecided=unproven,
             checked=question.checks,
             level=question.level,
+            unlimited=question.unlimited,
         )
 
     @cached_property

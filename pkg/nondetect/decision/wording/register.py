@@ -31,10 +31,20 @@ OUTSIDE_WORK = {
     "problematic": "Find the source, reduce it, and sample again.",
 }
 LOWER_LIMITS = "Use a method with a lower detection limit, or take more samples."
+HIGH_BUT_UNUSED = (
+    "Find the cause of a sample above the exposure limit that was set aside for its duration."
+)
 REVIEW = "Review the {source}, or take more samples."
 
 
 def next_step(answer: Answer, group: int) -> str:
+    brief = group in answer.question.high_but_unused
+    return (
+        f"{HIGH_BUT_UNUSED} {_usual_step(answer, group)}" if brief else _usual_step(answer, group)
+    )
+
+
+def _usual_step(answer: Answer, group: int) -> str:
     question, assessment = answer.question, answer.assessment
     word = assessment.verdicts[group]
     if not word:
@@ -160,7 +170,8 @@ def about_categories(answer: Answer) -> str:
 
 def view(result: Decision, most: int | None = None) -> View:
     """With `most`, it is for a terminal, and leaves to the findings what would not fit."""
-    answer, table = result.answers[0], frame(result, most)
+    answer = result.answers[0]
+    table = frame(result, most and min(most, int(answer.assessment.limited.sum())))
     question, groups = answer.question, table.index.to_numpy()
     data, name = question.data, question.statistic.name
     with_unit = partial(_amounts, [""] * len(table) if data.unit else list(table["unit"]))

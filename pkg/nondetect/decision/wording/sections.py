@@ -32,6 +32,8 @@ def section(result: Decision, group: int) -> Section:
     said = findings.of_group(result, group)
     if answer.assessment.verdicts[group] not in ("", "undecided"):
         said.append(f"Next step: {register.next_step(answer, group)}")
+    elif group in answer.question.high_but_unused:
+        said.append(register.HIGH_BUT_UNUSED)
     return Section(
         answer.question.data.names[group],
         answer.assessment.verdicts[group],

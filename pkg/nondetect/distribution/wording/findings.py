@@ -70,6 +70,8 @@ def answer(problem: Population, rows: Rows) -> list[str]:
     if problem.oel is not None and (above := in_words(problem, rows, "exceedance")):
         limit = amount(problem.oel[0], problem.data.unit)
         said.insert(0, f"The share of values above the exposure limit of {limit} is {above}.")
+        if over := int(Over.of(problem.data, problem.oel).count[0]):
+            said[0] += f" Of the {counted(len(problem.data), 'sample')}, {over:,} exceeded it."
     if in_decibels(problem.data)[0] and not np.isnan(rows.get("am")[0]):
         said.append("That mean is of the decibels, and understates the average sound energy.")
     if rows.method in SUBSTITUTIONS and not problem.data.detected.all():

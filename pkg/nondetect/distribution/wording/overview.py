@@ -6,7 +6,8 @@ from nondetect.distribution.result import Fit
 from nondetect.distribution.wording.findings import AGREE_WITHIN, FEW_DETECTS, in_words
 from nondetect.distribution.wording.leading import by_samples, highest_first, leader, ranked_by
 from nondetect.measurements import Bools
-from nondetect.words import counted, rounded, some
+from nondetect.results.assessment import Over
+from nondetect.words import ACCEPTABLE_BELOW, counted, rounded, some
 
 
 def findings(result: Fit) -> list[str]:
@@ -57,9 +58,15 @@ def _against_limits(result: Fit) -> list[str]:
         f"The estimated 95th percentile is above the exposure limit in {count} "
         f"{counted(len(oel), 'group')}{_such_as(result, above)}."
     ]
-    if (unsure := ~above & (upper > oel)).any():
+    # A fit that the samples contradict rules nothing out.
+    by_counting = (c := result.checks) is not None and c.misfit & (
+        c.free_risk >= ACCEPTABLE_BELOW
+    ) & c.near_limit
+    if (unsure := ~above & ((upper > oel) | by_counting)).any():
         which = _some(result, unsure, "other group" if above.any() else "group")
         said.append(f"The data cannot rule that out for {which}.")
+    if (over := Over.of(result.problem.data, oel).count > 0).any():
+        said.append(f"Samples are above the exposure limit in {_some(result, over)}.")
     if (unlimited := np.isnan(oel)).any():
         said.append(f"There is no exposure limit for {_some(result, unlimited)}.")
     return said

@@ -13,7 +13,9 @@ from nondetect.modelling.inputs.variables import numbers
 from nondetect.modelling.methods import quantities
 from nondetect.modelling.result import ModelFit
 from nondetect.numerics.quantities import exp
+from nondetect.results.checks import FAILS_BELOW
 from nondetect.results.table import Rows
+from nondetect.univariate.adequacy import shapiro_francia
 from nondetect.words import counted, estimated, joined, rounded, share, some
 
 MOST_SENTENCES = 12  # on effects
@@ -33,7 +35,21 @@ def findings(result: ModelFit) -> list[str]:
     ]
     if len(effects) > MOST_SENTENCES:
         effects[MOST_SENTENCES:] = ["The table has the other effects."]
-    return [_overall(result, rows), *effects, *_variance(result, rows), *_agreement(result, rows)]
+    checks = [*_misfit(result), *_agreement(result, rows)]
+    return [_overall(result, rows), *effects, *_variance(result, rows), *checks]
+
+
+def _misfit(result: ModelFit) -> list[str]:
+    """The check of `fit` and `decide`, on the residuals."""
+    residuals = result.residuals()
+    residuals = np.sort(residuals[~np.isnan(residuals)])
+    if not (p := shapiro_francia(residuals, np.zeros(len(residuals), np.intp), 1)[0]) < FAILS_BELOW:
+        return []
+    return [
+        f"The scatter about the model does not look {result.problem.family} (Shapiro-Francia "
+        f"p {'< 0.001' if p < 0.001 else f'= {rounded(p, 2)}'}), so high values and "
+        "predictions can be far off. See the plot residuals."
+    ]
 
 
 def _centre(result: ModelFit) -> str:

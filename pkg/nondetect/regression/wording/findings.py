@@ -15,7 +15,7 @@ from nondetect.regression.methods.ranking import criterion
 from nondetect.regression.result import Regression
 from nondetect.regression.wording.kendall import rank_correlation
 from nondetect.results.table import Rows
-from nondetect.words import amount, counted, estimated, rounded, with_interval
+from nondetect.words import amount, counted, estimated, rounded, some, with_interval
 
 NEAR_TIE, NEAR_WAIC = 0.02, 4  # a share of a loss, and a difference in WAIC
 YEARS = 1900, 2100
@@ -74,9 +74,13 @@ def _highest(posterior: StructurePosterior) -> str:
     if len(p95) == 1:
         return f"Over all rows, the 95th percentile of {y.name} is {figure}."
     among = counted(int((~lone).sum()), "group") + (" with several rows" if lone.any() else "")
-    return (
+    said = (
         f"Of {among}, {_called(y, int(top))} has the highest 95th percentile of {y.name}, {figure}."
     )
+    if (checks := problem.checks) and checks.misfit.any():
+        misfit = some([_called(y, int(group)) for group in np.flatnonzero(checks.misfit)], 3)
+        said += f" That leaves open how high it is where the samples contradict the fit: {misfit}."
+    return said
 
 
 def _borrowing(posterior: StructurePosterior) -> str:
