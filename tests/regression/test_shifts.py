@@ -86,6 +86,20 @@ def test_decibels_add_as_energy():
     np.testing.assert_allclose(interval(joined, "am_y"), interval(expected, "am_y"))
 
 
+def test_a_small_group_far_from_the_rest_is_not_given_their_level():
+    rng, job = np.random.default_rng(1), np.repeat([*"abcdefg"], [40] * 6 + [4])
+    x = rng.normal(size=len(job))
+    y = 0.7 * x + rng.normal(0, 0.4, len(job)) + 3 * (job == "g")
+    table = {"job": job, "x": np.exp(x), "y": np.exp(y)}
+    result = nd.regress(table, y="y", x="x", group="job", oel=20, seed=1)
+    means = result.summary().query("quantity == 'gm_y'").set_index("job")["estimate"]
+    assert list(means.index[means.isna()]) == ["g"]
+    assert row(result, "risk", job="g").verdict == "problematic"
+    advised = nd.regress(table, y="y", x="x", group="job", residual_sd="common", seed=1)
+    _, lower, upper = interval(advised, "gm_y", job="g")
+    assert 5 < lower < np.exp(y[job == "g"].mean()) < upper
+
+
 def test_a_group_of_one_row_never_leads_the_verdict():
     x = np.append(RNG.lognormal(0, 0.7, 30), 9)
     table = pd.DataFrame({"x": x, "y": x * RNG.lognormal(0, 0.2, 31), "job": [*"ABC" * 10, "lone"]})

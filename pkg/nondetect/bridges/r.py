@@ -18,6 +18,9 @@ def version() -> str:
     return ", ".join(f"{name} {value[0]}" for name, value in call("versions").values.items())
 
 
+ONLY_NON_DETECTS = "NADA takes only non-detects, not values above a range or in an interval."
+
+
 def call(helper: str, *, here: bool = False, **arguments: Floats | Bools | float) -> RAnswer:
     """Run a helper. `here` runs it in this process, for callers that are workers themselves."""
     if here:

@@ -22,7 +22,7 @@ def cenreg(design: Design, level: float, here: bool = False) -> tuple[LinearMaxi
     if design.random:
         raise InputError("NADA's cenreg has no random terms.")
     if not (design.detected | (design.lower == -np.inf)).all():
-        raise InputError("NADA takes only non-detects, not values above a range or in an interval.")
+        raise InputError(r.ONLY_NON_DETECTS)
     if design.x.shape[1] == 1:
         raise InputError("NADA's cenreg needs a term. For none, use the verb fit.")
     own = maximise(design, level=None)

@@ -164,7 +164,7 @@ def _unpaired(comparison: Comparison, groups: Ints) -> tuple[ChiSquare, list[Not
 def _cendiff(comparison: Comparison, groups: Ints) -> tuple[ChiSquare, list[Note | str]]:
     data, (rows, member) = comparison.data, _rows(comparison, groups)
     if not (data.detected | data.below)[rows].all():
-        said = "NADA takes only non-detects, not values above a range or in an interval."
+        said = r.ONLY_NON_DETECTS
         return _no_test(groups), [said]
     ours, notes = _unpaired(comparison, groups)
     if not ours.df:

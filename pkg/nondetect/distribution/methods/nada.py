@@ -24,7 +24,7 @@ def fit_nada(problem: Population, method: str, here: bool = False) -> Rows:
     rows = problem.empty_rows(method)
     data = problem.data
     if not (data.detected | data.below).all():
-        rows.note("NADA takes only non-detects, not values above a range or in an interval.")
+        rows.note(r.ONLY_NON_DETECTS)
     elif len(data) > MOST_ROWS:
         rows.note(f"NADA is not run on more than {MOST_ROWS:,} rows.")
     elif method == "nada":

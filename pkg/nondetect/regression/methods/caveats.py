@@ -3,8 +3,10 @@
 import numpy as np
 
 from nondetect.measurements import Bools
+from nondetect.numerics.sufficient import mean_and_squares
 from nondetect.regression.inputs.data import RegressionData
 from nondetect.regression.inputs.model import Parameters, RegressionModel
+from nondetect.regression.methods.quantities import residual, summaries
 from nondetect.results.notes import Note
 from nondetect.results.table import Rows
 
@@ -12,6 +14,12 @@ MOSTLY_CENSORED, FEW_ROWS = 0.8, 5  # Groth et al. advise caution beyond these.
 FEW_GROUPS = 5
 ADJUSTMENT = "adjustment"  # the code of notes that views give in their headings
 MOST_FROM_PRIOR = 0.2  # of the precision of a slope
+APART, INFLATED = 3, 1.25  # standard errors, and times the SD
+UNLIKE = Note(
+    "unlike_the_rest",
+    "Its samples lie too far from the other groups' for pooling, which takes that for scatter. "
+    "Give `residual_sd=common`, or judge it alone with decide.",
+)
 FROM_PRIOR = Note("from_prior", "The data say little of this slope, so much of it is the prior.")
 
 
@@ -49,6 +57,27 @@ def note_priors(
     if scatter and problem.y.n_groups < FEW_GROUPS:
         said = f"Under {FEW_GROUPS} groups: much of the scatter of their lines is the prior."
         rows.note(said, quantities=scatter)
+
+
+def withhold_unlike(problem: RegressionData, rows: Rows) -> None:
+    """A small group far from the rest gets their level and a huge spread, though its samples
+    have neither. Its 95th percentile stays, with the note."""
+    family, y = problem.family, problem.family.scaled(problem.y)
+    names = [f"{name}_y" for name in summaries(family) if name != "p95"]
+    mu, sigma = (family.to_scale(rows.get(name)) for name in names[:2])
+    if np.isnan(sigma).all():
+        return
+    y = y.take(~y.missing)
+    n = y.count()
+    own = np.sqrt(mean_and_squares(y.recorded, y.group, n)[1] / np.maximum(n - 1, 1))
+    usual = np.nanmedian(sigma)
+    margin = (APART * usual / np.sqrt(np.maximum(n, 1)))[y.group]
+    sides = (y.lower > mu[y.group] + margin, y.upper < mu[y.group] - margin)
+    unlike = (2 * np.maximum(*map(y.count, sides)) > n) & (sigma > INFLATED * np.fmax(own, usual))
+    lines = ("intercept", "slope", "correlation", residual(problem))
+    for name in [*names, *(x for x in rows.quantities if x.startswith(lines))]:
+        rows.figures[:, rows.quantities.index(name), unlike] = np.nan
+    rows.note(UNLIKE, unlike)
 
 
 def note_sparse_groups(problem: RegressionData, rows: Rows, pooled: bool) -> np.ndarray:

@@ -25,7 +25,7 @@ def fit_nada(problem: RegressionData) -> Rows:
         rows.note("NADA's cenreg cannot take a censored predictor; see mle.")
         return rows
     if not (y.detected | y.below).all():
-        rows.note("NADA takes only non-detects, not values above a range or in an interval.")
+        rows.note(r.ONLY_NON_DETECTS)
         return rows
     if fit_maximum(problem, "mle").noted(NO_MAXIMUM.code)[0]:
         rows.note(NO_MAXIMUM)  # NADA would return wherever its search had got to.

@@ -15,7 +15,13 @@ from nondetect.regression.inputs.data import RegressionData
 from nondetect.regression.inputs.model import Parameters, RegressionModel, equations
 from nondetect.regression.inputs.priors import PriorChoice
 from nondetect.regression.methods import jags, quantities
-from nondetect.regression.methods.caveats import note_adjustment, note_priors, note_sparse_groups
+from nondetect.regression.methods.caveats import (
+    UNLIKE,
+    note_adjustment,
+    note_priors,
+    note_sparse_groups,
+    withhold_unlike,
+)
 from nondetect.results.assessment import Assessment, Over
 from nondetect.results.categories import AIHA
 from nondetect.results.draws import (
@@ -27,6 +33,7 @@ from nondetect.results.draws import (
 )
 from nondetect.results.sampling import Run, Sampling, sample, sample_jags
 from nondetect.results.table import ESTIMATE, Rows
+from nondetect.words import PROBLEMATIC_FROM
 
 BLOCK = 1 << 17  # draws of a quantity that are held at once
 
@@ -138,12 +145,18 @@ class StructurePosterior:
     def parameters(self) -> Parameters:
         return Parameters.of(self.run.draws)
 
+    @property
+    def unlike(self) -> Bools:
+        """The groups that pooling cannot describe."""
+        return self.rows.noted(UNLIKE.code)
+
     @cached_property
     def assessment(self) -> Assessment | None:
         problem = self.structure.problem
         if self.decisions is None or problem.oel is None:
             return None
         over, risk = Over.of(problem.y, problem.oel), self.decisions.get("risk")
+        lone = (problem.y.count() == 1) & (over.count == 0)  # Its spread is borrowed whole.
         return Assessment(
             data=problem.y,
             oel=problem.oel,
@@ -152,8 +165,7 @@ class StructurePosterior:
             risk=risk,
             size=self.rows.get("p95_y"),
             most_exceedance=self.rows.get("exceedance", "upper"),
-            # The spread of such a group is borrowed whole.
-            undecided=(problem.y.count() == 1) & (over.count == 0) & ~np.isnan(risk),
+            undecided=(lone & ~np.isnan(risk)) | (self.unlike & (risk < PROBLEMATIC_FROM)),
             checked=problem.checks,
             level=problem.level,
         )
@@ -186,6 +198,8 @@ def summarised(
             shares = np.array([AIHA.shares(fraction) for fraction in fractions]).T
             decisions.figures[ESTIMATE, :, groups] = shares[-1], *shares
     rows.figures[:, withheld] = np.nan
+    if structure.groups > 1:
+        withhold_unlike(problem, rows)
     shared = {name: x[None] for name, x in structure.overall(draws).items()}
     overall = Rows.empty(method, list(shared))
     note_adjustment(problem, overall)

@@ -8,7 +8,7 @@ import numpy as np
 from nondetect.measurements import Measurements
 from nondetect.reading.words import words
 from nondetect.regression.inputs.data import RegressionData
-from nondetect.regression.methods.caveats import slopes_from_prior
+from nondetect.regression.methods.caveats import UNLIKE, slopes_from_prior
 from nondetect.regression.methods.choosing import Part
 from nondetect.regression.methods.posterior import StructurePosterior
 from nondetect.regression.methods.ranking import criterion
@@ -28,7 +28,13 @@ def findings(result: Regression) -> list[str]:
     blocks = [rows for part in parts for rows in part.rows]
     said = []
     for first in posteriors[:1]:
-        said += [*_decision(first), *problem.cautions, _highest(first), _borrowing(first)]
+        said += [
+            *_decision(first),
+            *problem.cautions,
+            _highest(first),
+            _unlike(first),
+            _borrowing(first),
+        ]
     for k, (name, suffix) in enumerate(zip(problem.x_names, problem.suffixes, strict=True)):
         said += [*_line(result, blocks, k), _dropping(blocks, name, suffix)]
         said.append(_no_concentration(problem, k))
@@ -50,7 +56,7 @@ def _decision(posterior: StructurePosterior) -> list[str]:
         )
         lone = assessment.listed(
             "Undecided, since one sample cannot show how a group varies",
-            np.asarray(assessment.undecided),
+            assessment.undecided & ~posterior.unlike,
         )
         return [*assessment.overview(), *lone, meaning]
     return [assessment.sentence(), *assessment.checks()]
@@ -81,6 +87,12 @@ def _highest(posterior: StructurePosterior) -> str:
         misfit = some([_called(y, int(group)) for group in np.flatnonzero(checks.misfit)], 3)
         said += f" That leaves open how high it is where the samples contradict the fit: {misfit}."
     return said
+
+
+def _unlike(posterior: StructurePosterior) -> str:
+    y = posterior.structure.problem.y
+    names = [_called(y, int(group)) for group in np.flatnonzero(posterior.unlike)]
+    return f"There is no line or mean for {some(names, 3)}. {UNLIKE.text}" if names else ""
 
 
 def _borrowing(posterior: StructurePosterior) -> str:

@@ -35,7 +35,7 @@ def fit_nada(series: Series, possible: Bools, jobs: int | None, scheduler: str |
 def _cenken(quantities: tuple[str, ...], series: Series, here: bool = False) -> Rows:
     rows, data = Rows.empty("nada", quantities), series.normal
     if not (data.detected | data.below).all():
-        rows.note("NADA takes only non-detects, not values above a range or in an interval.")
+        rows.note(r.ONLY_NON_DETECTS)
         return rows
     if len(data) > MOST_ROWS:
         rows.note(f"NADA's cenken is not run on more than {MOST_ROWS:,} rows; see kendall.")
