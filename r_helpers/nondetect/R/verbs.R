@@ -8,9 +8,9 @@ nd_compare <- function(
   layout = NULL, codes = NULL, encoding = NULL, date_order = NULL,
   to_unit = NULL, filled = NULL, value = NULL, flag = NULL, detected = NULL,
   limit = NULL, unit = NULL, limit_unit = NULL, sample = NULL, duration = NULL,
-  period = NULL, volume = NULL, total = NULL, factors = NULL, seed = NULL,
-  chains = 4, draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL,
-  imputations = 20, completed = NULL
+  overlap = NULL, period = NULL, volume = NULL, total = NULL, factors = NULL,
+  seed = NULL, chains = 4, draws = NULL, burn = 1000, jobs = NULL,
+  scheduler = NULL, imputations = 20, completed = NULL
 ) {
   call_verb("compare", match.call(), environment())
 }
@@ -21,10 +21,10 @@ nd_fit <- function(
   where = NULL, drop_columns = NULL, layout = NULL, codes = NULL,
   encoding = NULL, date_order = NULL, to_unit = NULL, filled = NULL,
   value = NULL, flag = NULL, detected = NULL, limit = NULL, unit = NULL,
-  limit_unit = NULL, sample = NULL, duration = NULL, period = NULL,
-  volume = NULL, total = NULL, factors = NULL, seed = NULL, chains = 4,
-  draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL, imputations = 20,
-  completed = NULL
+  limit_unit = NULL, sample = NULL, duration = NULL, overlap = NULL,
+  period = NULL, volume = NULL, total = NULL, factors = NULL, seed = NULL,
+  chains = 4, draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL,
+  imputations = 20, completed = NULL
 ) {
   call_verb("fit", match.call(), environment())
 }
@@ -37,9 +37,10 @@ nd_decide <- function(
   level = 0.9, sheet = NULL, where = NULL, drop_columns = NULL, layout = NULL,
   codes = NULL, encoding = NULL, date_order = NULL, to_unit = NULL,
   filled = NULL, value = NULL, flag = NULL, detected = NULL, limit = NULL,
-  unit = NULL, limit_unit = NULL, sample = NULL, duration = NULL, period = NULL,
-  volume = NULL, total = NULL, factors = NULL, seed = NULL, chains = 4,
-  draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL, title = NULL
+  unit = NULL, limit_unit = NULL, sample = NULL, duration = NULL,
+  overlap = NULL, period = NULL, volume = NULL, total = NULL, factors = NULL,
+  seed = NULL, chains = 4, draws = NULL, burn = 1000, jobs = NULL,
+  scheduler = NULL, title = NULL
 ) {
   call_verb("decide", match.call(), environment())
 }
@@ -51,7 +52,8 @@ nd_audit <- function(
   drop_columns = NULL, layout = NULL, codes = NULL, encoding = NULL,
   date_order = NULL, to_unit = NULL, filled = NULL, value = NULL, flag = NULL,
   detected = NULL, limit = NULL, unit = NULL, limit_unit = NULL, sample = NULL,
-  duration = NULL, period = NULL, volume = NULL, total = NULL, factors = NULL
+  duration = NULL, overlap = NULL, period = NULL, volume = NULL, total = NULL,
+  factors = NULL
 ) {
   call_verb("audit", match.call(), environment())
 }
@@ -62,10 +64,10 @@ nd_model <- function(
   sheet = NULL, where = NULL, drop_columns = NULL, layout = NULL, codes = NULL,
   encoding = NULL, date_order = NULL, to_unit = NULL, filled = NULL,
   value = NULL, flag = NULL, detected = NULL, limit = NULL, unit = NULL,
-  limit_unit = NULL, sample = NULL, duration = NULL, period = NULL,
-  volume = NULL, total = NULL, factors = NULL, seed = NULL, chains = 4,
-  draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL, imputations = 20,
-  completed = NULL
+  limit_unit = NULL, sample = NULL, duration = NULL, overlap = NULL,
+  period = NULL, volume = NULL, total = NULL, factors = NULL, seed = NULL,
+  chains = 4, draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL,
+  imputations = 20, completed = NULL
 ) {
   call_verb("model", match.call(), environment())
 }
@@ -76,9 +78,9 @@ nd_contrast <- function(
   sheet = NULL, where = NULL, drop_columns = NULL, layout = NULL, codes = NULL,
   encoding = NULL, date_order = NULL, to_unit = NULL, filled = NULL,
   value = NULL, flag = NULL, detected = NULL, limit = NULL, unit = NULL,
-  limit_unit = NULL, sample = NULL, duration = NULL, period = NULL,
-  volume = NULL, total = NULL, factors = NULL, seed = NULL, chains = 4,
-  draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL
+  limit_unit = NULL, sample = NULL, duration = NULL, overlap = NULL,
+  period = NULL, volume = NULL, total = NULL, factors = NULL, seed = NULL,
+  chains = 4, draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL
 ) {
   call_verb("contrast", match.call(), environment())
 }
@@ -89,9 +91,9 @@ nd_trend <- function(
   where = NULL, drop_columns = NULL, layout = NULL, codes = NULL,
   encoding = NULL, date_order = NULL, to_unit = NULL, filled = NULL,
   value = NULL, flag = NULL, detected = NULL, limit = NULL, unit = NULL,
-  limit_unit = NULL, sample = NULL, duration = NULL, period = NULL,
-  volume = NULL, total = NULL, factors = NULL, seed = NULL, chains = 4,
-  draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL
+  limit_unit = NULL, sample = NULL, duration = NULL, overlap = NULL,
+  period = NULL, volume = NULL, total = NULL, factors = NULL, seed = NULL,
+  chains = 4, draws = NULL, burn = 1000, jobs = NULL, scheduler = NULL
 ) {
   call_verb("trend", match.call(), environment())
 }
@@ -99,14 +101,16 @@ nd_trend <- function(
 nd_regress <- function(
   data, y, x, group = NULL, oel = NULL, covariates = NULL, categorical = NULL,
   structure = NULL, residual_sd = "each", method = "gibbs", prior = "default",
-  variance_prior = "inverse_gamma", predict = NULL, level = 0.95, sample = NULL,
-  value = NULL, y_flag = NULL, x_flag = NULL, y_detected = NULL,
+  variance_prior = "inverse_gamma", dist = NULL, x_dist = NULL, predict = NULL,
+  level = 0.95, value = NULL, y_flag = NULL, x_flag = NULL, y_detected = NULL,
   x_detected = NULL, y_limit = NULL, x_limit = NULL, y_unit = NULL,
   x_unit = NULL, y_limit_unit = NULL, x_limit_unit = NULL, sheet = NULL,
   where = NULL, drop_columns = NULL, layout = NULL, codes = NULL,
   encoding = NULL, date_order = NULL, to_unit = NULL, filled = NULL,
-  seed = NULL, chains = 4, draws = NULL, burn = 1000, jobs = NULL,
-  imputations = 20, completed = NULL, save_prior = NULL
+  sample = NULL, duration = NULL, overlap = NULL, period = NULL, volume = NULL,
+  total = NULL, factors = NULL, seed = NULL, chains = 4, draws = NULL,
+  burn = 1000, jobs = NULL, imputations = 20, completed = NULL,
+  save_prior = NULL
 ) {
   call_verb("regress", match.call(), environment())
 }
@@ -123,9 +127,9 @@ nd_impute <- function(
   sheet = NULL, where = NULL, drop_columns = NULL, layout = NULL, codes = NULL,
   encoding = NULL, date_order = NULL, to_unit = NULL, filled = NULL,
   value = NULL, flag = NULL, detected = NULL, limit = NULL, unit = NULL,
-  limit_unit = NULL, sample = NULL, duration = NULL, period = NULL,
-  volume = NULL, total = NULL, factors = NULL, seed = NULL, chains = 4,
-  draws = NULL, burn = 1000, jobs = NULL, matrix = NULL
+  limit_unit = NULL, sample = NULL, duration = NULL, overlap = NULL,
+  period = NULL, volume = NULL, total = NULL, factors = NULL, seed = NULL,
+  chains = 4, draws = NULL, burn = 1000, jobs = NULL, matrix = NULL
 ) {
   call_verb("impute", match.call(), environment())
 }
@@ -160,8 +164,8 @@ nd_read <- function(
   drop_columns = NULL, layout = NULL, codes = NULL, encoding = NULL,
   date_order = NULL, to_unit = NULL, filled = NULL, value = NULL, flag = NULL,
   detected = NULL, limit = NULL, unit = NULL, limit_unit = NULL, sample = NULL,
-  duration = NULL, period = NULL, volume = NULL, total = NULL, factors = NULL,
-  draft = NULL
+  duration = NULL, overlap = NULL, period = NULL, volume = NULL, total = NULL,
+  factors = NULL, draft = NULL
 ) {
   call_verb("read", match.call(), environment())
 }
