@@ -1,4 +1,4 @@
-"""How often the checks take a verdict away, on simulated groups with a limit of 1 and dates."""
+"""How often the checks take a verdict away, on simulated groups with dates and three workers."""
 
 import itertools
 
@@ -17,7 +17,8 @@ def lost(values: np.ndarray, censored: float, statistic: str = "p95") -> tuple[i
     cells = [f"{x:.3g}" if x >= lowest else f"<{lowest:.3g}" for x in values.ravel()]
     dates = np.tile(pd.date_range("2020-01-06", periods=n, freq="W").astype(str), groups)
     table = {"group": np.arange(groups).repeat(n), "date": dates, "result": cells}
-    register = nd.decide(table, by="group", oel=1, statistic=statistic).register()
+    table["worker"] = np.tile(np.arange(n) % 3, groups)
+    register = nd.decide(table, by="group", value="result", oel=1, statistic=statistic).register()
     undecided = (register["verdict"] == "undecided") & (register["failed_checks"] != "")
     return undecided.sum(), (register["verdict"] != "problematic").sum()
 

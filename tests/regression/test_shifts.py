@@ -24,6 +24,7 @@ def test_a_raw_export_gives_the_shifts_and_limits_of_decide():
         np.testing.assert_allclose(np.sort(ours.upper), np.sort(theirs.upper))
         np.testing.assert_allclose(np.sort(ours.lower), np.sort(theirs.lower))
     np.testing.assert_allclose(result.problem.oel, decided.oel[own][0])
+    assert row(result, "risk", job="Packing").verdict == "undecided"  # It has only "<" of toluene.
     assert result.details()[0].startswith(f"{len(EXPORT)} rows read")
     assert "minutes" not in result.completed(1)
 
@@ -107,4 +108,4 @@ def test_a_group_of_one_row_never_leads_the_verdict():
     result = nd.regress(table, y="y", x="x", group="job", oel=limit, seed=1)
     risks = result.summary().query("quantity == 'risk'").set_index("job")
     assert risks.estimate.idxmax() == "lone" and risks.verdict["lone"] == "undecided"
-    assert "Undecided, since one sample cannot show how a group varies: lone." in result.findings()
+    assert any(said.startswith("Undecided") and "lone" in said for said in result.findings())

@@ -47,7 +47,7 @@ def _add_sheets(result: Result, register: Register, book: Any) -> None:
             row, LINE * (_lines(text, PROSE_WIDTH) + (1 if style is heading and row else 0.4))
         )
         write_cell(sheet, row, 0, text, style)
-    sheet.fit_to_pages(1, 0)
+    sheet.set_landscape()
 
 
 def _add_register(book: Any, register: Register, title: str, conclusion: str) -> None:

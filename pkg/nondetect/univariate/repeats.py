@@ -5,9 +5,9 @@ from scipy.special import chdtri, fdtrc, ndtr, ndtri
 
 from nondetect.measurements import Floats, Ints
 from nondetect.numerics.sufficient import mean_and_squares
-from nondetect.results.checks import FAILS_BELOW
 from nondetect.univariate.population import Population
 
+CLEAR = 0.001  # a p-value; stricter than the other checks', since false alarms add up
 NODES = 200  # equally likely values of the variance between workers
 
 
@@ -42,7 +42,7 @@ def between_workers(
         usual_days = (n - np.bincount(group[first], days**2, size) / n) / (crew - 1)
         scale = fit[1] ** 2 * n / total
         of_means, of_days = scale * between / usual_days, scale * within * (1 - 1 / usual_days)
-    risk, some = np.full(size, np.nan), p < FAILS_BELOW
+    risk, some = np.full(size, np.nan), p < CLEAR
     sizes, which = np.unique(crew[some] - 1, return_inverse=True)
     shares = (np.arange(NODES)[:, None] + 0.5) / NODES
     of_means = of_means[some] * (sizes / chdtri(sizes, shares))[:, which]

@@ -41,7 +41,9 @@ def findings(result: Decision) -> list[str]:
     said = of_group(result, 0) if alone else many_groups(answer)
     said[1:1] = answer.question.cautions
     if len(result.answers) > 1:
-        said.insert(1, across_priors(result.answers))
+        across = across_priors(result.answers)
+        # The first sentence is also read alone, so a disagreement belongs in it.
+        said[:1] = [f"{said[0]} {across}"] if disputed(result.answers).any() else [said[0], across]
     if result.contrasts and result.against is not None:
         said += contrasts(answer, result.contrasts, result.against)
     return [*said, *(more_samples(result) if alone else []), key(answer)]
@@ -245,11 +247,15 @@ def many_groups(answer: Answer) -> list[str]:
     ]
 
 
+def disputed(answers: list[Answer]) -> Bools:
+    """The groups whose verdict depends on the prior."""
+    verdicts = np.array([answer.assessment.verdicts for answer in answers])
+    return (verdicts != verdicts[0]).any(axis=0)
+
+
 def across_priors(answers: list[Answer]) -> str:
     risks = np.array([shown_risks(answer)[0] for answer in answers])
-    differs = np.any(
-        [answer.assessment.verdicts != answers[0].assessment.verdicts for answer in answers], axis=0
-    )
+    differs = disputed(answers)
     lead = f"That is under the {answers[0].label} prior."
     if len(differs) > 1:
         names = [answers[0].question.data.names[group] for group in np.flatnonzero(differs)]

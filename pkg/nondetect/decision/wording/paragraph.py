@@ -131,6 +131,8 @@ def paragraph(result: Decision) -> Paragraph:
         if result.against is not None:
             said.append("Groups were compared through independent posterior draws.")
         said += [HOW_CHECKED] if question.checked else []
+        if question.checks and "workers" in question.checks.p:
+            said.append("Differences between workers were checked likewise (F test, at 0.1%).")
     if at_work := len(question.data) and question.at_work.any():
         said.append("The tests of EN 689:2018 used the measurements alone.")
     said.append(how_risk_is_read(question.statistic.words))

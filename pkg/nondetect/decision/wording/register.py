@@ -160,11 +160,11 @@ def headings(answer: Answer) -> dict[str, str]:
 def about_categories(answer: Answer) -> str:
     categories = answer.question.categories
     spans = (
-        f"{n} is {span}" for n, span in zip(categories.numbers, categories.spans(), strict=True)
+        f"{n} ({span})" for n, span in zip(categories.numbers, categories.spans(), strict=True)
     )
     return (
         f"The category is the likeliest for the {answer.question.statistic.words}, with its "
-        f"probability. As a share of the exposure limit, {joined([*spans])}."
+        f"probability. As shares of the exposure limit, the categories are {joined([*spans])}."
     )
 
 

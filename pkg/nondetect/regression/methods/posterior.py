@@ -157,6 +157,10 @@ class StructurePosterior:
             return None
         over, risk = Over.of(problem.y, problem.oel), self.decisions.get("risk")
         lone = (problem.y.count() == 1) & (over.count == 0)  # Its spread is borrowed whole.
+        blind = np.all([m.count(~m.below) == 0 for m in problem.measured], axis=0)
+        mild = risk < PROBLEMATIC_FROM
+        # Non-detects of y speak for themselves, but those of x alone do not.
+        unfounded = lone | (blind & (problem.y.count(~problem.y.missing) == 0))
         return Assessment(
             data=problem.y,
             oel=problem.oel,
@@ -165,7 +169,7 @@ class StructurePosterior:
             risk=risk,
             size=self.rows.get("p95_y"),
             most_exceedance=self.rows.get("exceedance", "upper"),
-            undecided=(lone & ~np.isnan(risk)) | (self.unlike & (risk < PROBLEMATIC_FROM)),
+            undecided=(unfounded & ~np.isnan(risk)) | (self.unlike & mild),
             checked=problem.checks,
             level=problem.level,
         )

@@ -55,7 +55,7 @@ def _decision(posterior: StructurePosterior) -> list[str]:
             f"Each chance is the probability that the {assessment.statistic} is above {limit}."
         )
         lone = assessment.listed(
-            "Undecided, since one sample cannot show how a group varies",
+            "Undecided, with only one sample, or with neither a result for y nor a detect of x",
             assessment.undecided & ~posterior.unlike,
         )
         return [*assessment.overview(), *lone, meaning]
