@@ -46,7 +46,7 @@ def test_one_command_goes_from_the_export_to_the_workbook(review, tmp_path):
     assert sheets["register"].iloc[0, 0] == "Annual review"
     found = pd.read_excel(tmp_path / "r.xlsx", header=3, nrows=17, engine="calamine")
     assert found["highest sample"].iloc[-1] == "<0.668"
-    assert "4 is over 100%" in " ".join(sheets["register"].iloc[-2:, 0])
+    assert "4 (over 100%)" in " ".join(sheets["register"].iloc[-2:, 0])
     assert list(found["verdict"]) == list(review.register()["verdict"])
     np.testing.assert_allclose(found["chance of overexposure"], review.register()["risk"])
 
