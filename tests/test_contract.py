@@ -290,3 +290,17 @@ def test_a_report_cuts_no_group(verb):
     page = to_html(result, pictures=False).partition("The whole result table")[0]
     assert "the result table has all" not in page
     assert all(f">plant {i}<" in page for i in range(65))
+
+
+@pytest.mark.parametrize("verb", [*NAMING, "cluster"])
+def test_what_was_assumed_or_left_out_is_in_the_table(verb, tmp_path):
+    path, where = tmp_path / "a.csv", "site!=Süd"
+    table = pd.read_csv(SAMPLES[verb].path) if verb == "cluster" else TABLE
+    table.assign(site=["Süd"] + ["Nord"] * (len(table) - 1)).to_csv(
+        path, index=False, encoding="cp1252"
+    )
+    options = {"where": where, "drop_columns": "site"}
+    result = SAMPLES[verb].run(path, **options) if verb == "cluster" else run(verb, path, **options)
+    notes = " ".join(result.summary().note)
+    assert "cp1252" in notes
+    assert "not selected" in notes

@@ -5,7 +5,7 @@ it as its callers would: `--to-unit mg/L` in a shell, and `to_unit="mg/L"` in Py
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -62,10 +62,21 @@ class InputError(NondetectError, ValueError):
     Attributes:
         draft: A file for the user to mend, which is written if the option `draft` was given.
         questions: What must be answered before the data can be read.
+        parts: The refusals that it joins, if it was made by `together`.
     """
 
     draft: bytes | None = None
     questions: Sequence[OpenQuestion] = ()
+    parts: Sequence["InputError"] = ()
+
+    @classmethod
+    def together(cls, errors: Iterable["InputError"]) -> Self:
+        """One refusal for them all, which says each thing once."""
+        parts = {part.message: part for error in errors for part in error.parts or [error]}
+        heading = [f"{len(parts)} things must be settled."] if len(parts) > 1 else []
+        error = cls("\n- ".join([*heading, *parts]))
+        error.parts = list(parts.values())
+        return error.asking(*(question for part in error.parts for question in part.questions))
 
     @property
     def words_to_complete(self) -> list[str]:

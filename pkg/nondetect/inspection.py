@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nondetect.errors import InputError, OpenQuestion
-from nondetect.measurements import Measurements
+from nondetect.measurements import Floats, Measurements
 from nondetect.reading import (
     Data,
     Table,
@@ -113,14 +113,14 @@ def _views(result: Reading) -> list[display.View]:
     shown = range(min(data.n_groups, display.MOST_ROWS))
     lines = []
     for group in shown:
-        part = data.take(data.group == group)
+        own = data.group == group
         lines.append(
             [
                 *(str(values[group]) for values in data.labels.values()),
-                f"{len(part):,}",
-                f"{(~part.detected).sum():,}",
-                _span(part.take(part.detected)),
-                _span(part.take(part.below | part.above)),
+                f"{np.count_nonzero(own):,}",
+                f"{np.count_nonzero(own & ~data.detected):,}",
+                _span(data.recorded.compress(own & data.detected)),
+                _span(data.recorded.compress(own & (data.below | data.above))),
                 "" if data.units is None else data.units[group],
             ]
         )
@@ -151,8 +151,8 @@ def _kinds(data: Measurements) -> np.ndarray:
     return np.select([data.detected, data.below, data.above], [0, 1, 2], 3)
 
 
-def _span(data: Measurements) -> str:
-    ends = dict.fromkeys([data.recorded.min(), data.recorded.max()]) if len(data) else {}
+def _span(values: Floats) -> str:
+    ends = dict.fromkeys([values.min(), values.max()]) if len(values) else {}
     return " to ".join(f"{end:g}" for end in ends)
 
 

@@ -43,7 +43,7 @@ def test_non_detects_that_need_a_limit(cell):
         nd.fit([cell, 1, 2])
 
 
-@pytest.mark.parametrize("cell", ["E8.3", "8.3 J", "8.3J", "8.3 JB", "8.3 J+", "83e-1", "8,3"])
+@pytest.mark.parametrize("cell", ["8.3 J", "8.3J", "8.3 JB", "8.3 J+", "83e-1", "8,3"])
 def test_qualified_detects(cell):
     assert first(cell) == (8.3, 8.3)
 
@@ -52,7 +52,7 @@ def test_qualified_detects(cell):
     "cell",
     [
         "5 X", "5 K", "1.2.3", "1-2", "5-", "(5)", "10³", "2 x 10^3", "inf", "trace", "5 BD",
-        "1/2", "1 2", "ND-5", "=0.5", "-999", "#DIV/0!",
+        "1/2", "1 2", "ND-5", "=0.5", "-999", "#DIV/0!", "E8.3",
     ],
 )  # fmt: skip
 def test_nothing_else_is_guessed(cell):

@@ -93,7 +93,7 @@ def test_one_column(text, csv):
 
 def test_rows_keep_their_numbers_in_the_file(csv):
     with pytest.raises(nd.InputError, match='row 6: "lost"'):
-        nd.fit(csv("Title\n\nid,x\nA,1\n\nB,lost\nC,2\n"))
+        nd.fit(csv("Title\n\nid,x\nA,1\n\nB2,lost\nC,2\n"))
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,8 @@ def read(text, **options):
     [
         ("sign,x / <,1 / =,2 / ,3", {}),
         ("zz,x / <,1 / NA,2 / NA,3", {}),
-        ("x,Qualifier / 1,UJ / 2,J / 3, / 9,R", {}),
-        ("x,Q / 1,U / 2,JB / 3,E", {}),
+        ("x,Qualifier / 1,UJ / 2,J / 3, / 9,R", {"codes": "R=missing"}),
+        ("x,Q / 1,U / 2,JB / 3,E", {"codes": "E=detect"}),
         ("x,xCen / 1,TRUE / 2,FALSE / 3,FALSE", {}),
         ("x,ND / 1,1 / 2,0 / 3,0", {}),
         ("x,below_LOD / 1,yes / 2,no / 3,no", {}),

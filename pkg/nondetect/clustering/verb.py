@@ -188,7 +188,7 @@ def cluster(
 
     named = {*spec, *rated, *cut.study.jobs.frame}
     unused = [] if coding is None else [name for name in table.columns if name not in named]
-    said = remarks(spec, unused, table.left_out) + list(table.remarks)
+    said = [*remarks(spec, unused, table.left_out), *table.remarks, *table.assumed]
     if as_before:
         said.append(AS_BEFORE)
     if strays:

@@ -107,19 +107,11 @@ class Fault(NamedTuple):
     code: str = ""
     meanings: Sequence[str] = tuple(IN_WORDS)
 
-    @staticmethod
-    def refusal(faults: Mapping[str, "Fault"]) -> InputError:
-        """One refusal for them all. Each fault's key is what to say of it."""
-        asked = {x.code: (text, x) for text, x in [*faults.items()][::-1] if x.code}
-        lines = [f"{text} {fault.advice}".strip() for text, fault in faults.items()]
-        heading = [f"{len(lines)} things must be settled."] if len(lines) > 1 else []
-        questions = [
-            OpenQuestion(
-                text, "codes", {IN_WORDS[x].capitalize(): f"{code}={x}" for x in fault.meanings}
-            )
-            for code, (text, fault) in reversed(asked.items())
-        ]
-        return InputError("\n- ".join(heading + lines)).asking(*questions)
+    def refusal(self, text: str) -> InputError:
+        """`text` says what is wrong, and where."""
+        answers = {IN_WORDS[x].capitalize(): f"{self.code}={x}" for x in self.meanings}
+        questions = [OpenQuestion(text, "codes", answers)] if self.code else []
+        return InputError(f"{text} {self.advice}".strip()).asking(*questions)
 
     @property
     def advice(self) -> str:
@@ -133,6 +125,8 @@ class Fault(NamedTuple):
 
 def by_code(codes: Iterable[str], which: Ints, wanted: Bools) -> Iterator[tuple[str, Bools]]:
     """The wanted rows of each code, commonest first. If there are many, "" has the rest."""
+    if not wanted.any():
+        return
     names, place = np.unique(list(codes), return_inverse=True)
     code = place[which]
     counts = np.bincount(code[wanted], minlength=len(names))

@@ -7,18 +7,17 @@ import numpy as np
 from nondetect.errors import InputError
 from nondetect.measurements import Bools, Floats
 from nondetect.options import choice
-from nondetect.reading.cells import Cells, has
+from nondetect.reading.cells import Cells, Marks, has
 from nondetect.reading.codes import IN_WORDS, SPECIAL, Fault
+from nondetect.reading.evidence import text_twin
 from nondetect.reading.flags import read_flags
 from nondetect.reading.limits import LOWER, Limits
 from nondetect.reading.options import ReadOptions
 from nondetect.reading.qualifiers import Mark
-from nondetect.reading.recoding import read_results
-from nondetect.reading.roles import Roles, which_column
+from nondetect.reading.recoding import read_results, suspect_cells
+from nondetect.reading.roles import Roles
 from nondetect.reading.row_units import RowUnits
-from nondetect.reading.suspicions import check_twins, suspect_cells
 from nondetect.reading.table import Table
-from nondetect.reading.units import converted
 from nondetect.reading.words import truths
 from nondetect.words import counted
 
@@ -29,6 +28,7 @@ FOREIGN_LIMIT = (
     "has a limit in a unit that cannot be converted to its own. If each non-detect states its "
     "limit, give `limit=none`."
 )
+TWIN = 'is censored in "{0}", which has the same results. Give `value={0}`, or `drop_columns={0}`.'
 # For each special code: what its rows are called, and why they are a question.
 KINDS = {
     "empty": ("empty cell", "is empty, beside a limit. It may be a non-detect or a lost sample."),
@@ -51,6 +51,7 @@ class Column:
         void: The rows with no result.
         blank: The empty cells that `codes` made non-detects.
         faults: Such a row spoils only its own group.
+        needs_limit: Whether any row depends on which column is taken for the limit.
     """
 
     name: str
@@ -64,6 +65,7 @@ class Column:
     units: RowUnits
     faults: list[Fault] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
+    needs_limit: bool = False
 
     def ends(self) -> tuple[Floats, Floats]:
         """NaN where there is no value. A row with a fault is given one, so that it is counted."""
@@ -75,13 +77,21 @@ class Column:
         return lower, upper
 
     def refuse(self, rows: Bools, rule: str) -> None:
-        self.faults.append(Fault(self.name, rule, rows))
+        self.faults += [Fault(self.name, rule, rows)] if rows.any() else []
 
 
 def read_column(table: Table, roles: Roles, options: ReadOptions) -> Column:
     name = roles.value
-    flags, faults = read_flags(table, roles.flags, truths(table.columns[name].is_valid()))
+    valued = truths(table.columns[name].is_valid())
+    comments = [flag for flag in roles.flags if flag.role in ("prose", "doubtful")]
+    flags, faults = read_flags(table, [x for x in roles.flags if x not in comments], valued)
     cells, unread, assumed = read_results(table, name, flags)
+    if comments:
+        said, asked = read_flags(table, comments, valued)
+        # A comment on what is already a non-detect needs no explaining.
+        unmarked = ~has(cells.marks | flags, Mark.BELOW)
+        flags |= said * (unmarked | ~has(said, Mark.UNKNOWN))
+        faults += [fault._replace(rows=fault.rows & unmarked) for fault in asked]
     number, marks = cells.number, cells.marks | flags
     marks[has(marks, Mark.UNQUANTIFIED) & ~(number > 0)] |= np.uint16(Mark.BELOW)
     rejected, spared = has(marks, Mark.REJECTED), has(flags, Mark.REJECTED | Mark.ABSENT)
@@ -90,9 +100,11 @@ def read_column(table: Table, roles: Roles, options: ReadOptions) -> Column:
     faults += [x._replace(rows=x.rows & ~spared) for x in unread]
     below, above = (has(marks, side) & ~void for side in (Mark.BELOW, Mark.ABOVE))
     units = RowUnits.of(table, name, cells.units, roles.unit, options.get("unit"))
+    limits = Limits.of(table, roles, options, units)
     column = Column(
-        name, number, cells.start, below, above, void, rejected, np.zeros_like(void), units
+        name, number, cells.start, below, above, void, rejected, np.zeros_like(void), limits.units
     )
+    faults += [fault._replace(rows=fault.rows & ~void) for fault in limits.faults]
     column.faults += [x for x in faults + suspect_cells(table, name, cells, ~void) if x.rows.any()]
     column.assumed += assumed
     if options.get("filled") and not (roles.flags or roles.limits or options.get("limit")):
@@ -100,68 +112,54 @@ def read_column(table: Table, roles: Roles, options: ReadOptions) -> Column:
     column.refuse(below & above, "is marked both as below a limit and as above one.")
     column.refuse(below & has(marks, Mark.DETECT), "is marked both as a detect and not.")
 
-    limits = Limits.of(table, roles, options, units)
-    limit, foreign = _row_limits(column, limits, cells, marks, table)
+    limit = _row_limits(column, limits, cells, marks, table)
+    limit[foreign := np.isinf(limit)] = np.nan
     _read_unmarked(column, table, roles, options, marks, limit)
-    if not column.below.any():
-        check_twins(table, name, ~(void | above | np.isnan(number)))
+    if not column.below.any() and (twin := text_twin(table, name)):
+        lost = has(Cells.of(table.columns[twin], table.decimal).marks, Mark.BELOW | Mark.ABOVE)
+        column.refuse(lost & ~(void | above | np.isnan(number)), TWIN.format(twin))
     _put_limits(column, roles, options, cells, marks, limit)
     lacking = np.isnan(column.number) & ~has(marks, Mark.UNKNOWN)
     compared = ~void & (marks == 0) & (not column.below.any())
     column.refuse(foreign & ((column.below | above) & lacking | compared), FOREIGN_LIMIT)
     lacking &= ~np.any([fault.rows for fault in column.faults], axis=0)
+    lacking &= not (roles.rivals or roles.questions)  # The answer may give it one.
     column.refuse(column.below & lacking, NO_LIMIT)
     column.refuse(above & lacking, NO_CEILING)
     return column
 
 
-def _row_limits(
-    column: Column, limits: Limits, cells: Cells, marks: np.ndarray, table: Table
-) -> tuple[Floats, Bools]:
-    """The limit that applies to each row, in its unit; and where it cannot be converted to that."""
-    if not limits.each:
-        return np.full(len(marks), np.nan), np.zeros(len(marks), bool)
-    column.faults += [fault._replace(rows=fault.rows & ~column.void) for fault in limits.faults]
-    limit, unquantified = limits.first(LOWER), has(marks, Mark.UNQUANTIFIED) & column.below
-    if unquantified.any():
+def _row_limits(column: Column, limits: Limits, cells: Cells, marks: Marks, table: Table) -> Floats:
+    """The limit that applies to each row."""
+    limit = limits.first(LOWER)
+    if (unquantified := has(marks, Mark.UNQUANTIFIED) & column.below).any():
         same = LOWER if table.codes.special("unquantified") else ()
         higher = limits.first(["quantitation"], ["reporting", "any"], same)
-        rows = unquantified & ~(column.number > 0) & np.isnan(higher.number)
-        rows &= ~np.isnan(limit.number)
+        rows = unquantified & ~(column.number > 0) & np.isnan(higher) & ~np.isnan(limit)
         column.faults.append(Fault(column.name, ONLY_DETECTION, rows, "unquantified", ["below"]))
-        limit = limit.replacing(unquantified, higher)
+        limit = np.where(unquantified, higher, limit)
+        present = has(marks, Mark.PRESENT) & column.below
+        column.start = np.where(present, limits.first(["detection"]), column.start)
     if column.above.any():  # Beside TNTC, a limit of no stated kind is that of detection.
-        limit = limit.replacing(column.above, limits.first(["upper"]))
-        flagged = column.above & ~has(cells.marks, Mark.ABOVE)
-        limit = limit.replacing(flagged, limits.first(["upper"], ["any"]))
-    column.units = column.units.or_else(limit.units)
-    if (present := has(marks, Mark.PRESENT) & column.below).any():
-        floor = limits.first(["detection"])
-        start = converted(floor.number, floor.units.factors_to(column.units))
-        column.start = np.where(present, start, column.start)
-    factors = limit.units.factors_to(column.units)
-    return converted(limit.number, factors), np.isnan(factors) & ~np.isnan(limit.number)
+        limit = np.where(column.above, limits.first(["upper"], ["any"]), limit)
+        limit = np.where(has(cells.marks, Mark.ABOVE), limits.first(["upper"]), limit)
+    return limit
 
 
 def _read_unmarked(
-    column: Column,
-    table: Table,
-    roles: Roles,
-    options: ReadOptions,
-    marks: np.ndarray,
-    limit: Floats,
+    column: Column, table: Table, roles: Roles, options: ReadOptions, marks: Marks, limit: Floats
 ) -> None:
     """Empty cells, zeros, negative numbers and low values that nothing marks as censored."""
-    number, limited = column.number.copy(), ~np.isnan(limit)
-    if not limited.any() and not table.codes.meanings:
+    if not (limited := ~np.isnan(limit)).any() and not table.codes.meanings:
         return
+    number = column.number.copy()
     plain = ~(column.below | column.above | column.void | has(marks, Mark.UNKNOWN))
     plain &= np.isnan(column.start)
     # Where some rows are marked as non-detects, the others are not.
     told = bool(table.layout.producer or column.below.any())
     flagged = bool(table.layout.producer or (roles.flags and told))
     bare = plain & limited & (marks == 0)
-    low = bare & (number != 0) & ((number > 0) | (limit <= 0)) & (not flagged)
+    low = bare & (number != 0) & ((number > 0) | (limit <= 0)) & (not flagged and not roles.rivals)
     meant = roles.names_limit or not roles.limits or options.get("filled")
     at_limit = low & (number == limit)
     suspect = not told and at_limit.sum() > 1 and not (bare & ~(number >= limit)).any()
@@ -173,8 +171,7 @@ def _read_unmarked(
         "under": (low & (number < limit), limited, "below" if meant else None),
         "equal": (at_limit, limited & suspect, None),
     }
-    if roles.rivals and (not told or (plain & (number <= 0)).any()):
-        raise which_column("limit", roles.rivals, column.name)
+    column.needs_limit = not told or bool((plain & (number <= 0)).any())
     lone_column = len(table.columns) == 1 and limited.any()
     if lone_column and table.gaps and not (told or (bare & ~(number >= limit)).any()):
         raise InputError(
@@ -205,12 +202,7 @@ def _read_unmarked(
 
 
 def _put_limits(
-    column: Column,
-    roles: Roles,
-    options: ReadOptions,
-    cells: Cells,
-    marks: np.ndarray,
-    limit: Floats,
+    column: Column, roles: Roles, options: ReadOptions, cells: Cells, marks: Marks, limit: Floats
 ) -> None:
     """ "<0.5" states its own limit. A number that is only flagged may stand in for one."""
     number, censored = column.number, column.below | column.above
@@ -222,8 +214,7 @@ def _put_limits(
         unstated |= stand_in
         column.assumed.append(f"Each non-detect was taken to be its limit divided by {factor:.4g}.")
     stand_in &= ~has(marks, Mark.STATED) & ~unstated
-    if roles.rivals and (censored & unstated | stand_in & (number < limit)).any():
-        raise which_column("limit", roles.rivals, column.name)
+    column.needs_limit |= bool((censored & unstated | stand_in & (number < limit)).any())
     if raised := int((stand_in & (number < limit) & (marks > 0)).sum()):
         column.assumed.append(
             f"For {counted(raised, 'non-detect')}, the limit replaced a lower value."

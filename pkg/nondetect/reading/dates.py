@@ -1,7 +1,7 @@
 """Dates as people and spreadsheets write them. Every verb reads them here."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nondetect.errors import InputError, OpenQuestion
 from nondetect.measurements import Floats
 from nondetect.reading.table import Table
+from nondetect.reading.vocabulary import VOCABULARY
 from nondetect.reading.words import is_blank
 
 type Dates = NDArray[np.datetime64]
@@ -21,13 +22,7 @@ SERIALS = range(10_000, 73_000)  # 1927 to 2099; smaller numbers could be years,
 CLOCK = re.compile(
     r"[t\s]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap]m)?\s*(?:z|utc|[-+]\d\d(?::?\d\d)?)?$"
 )
-YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?|(\d\d)(\d\d))?")
-YEAR_LAST = re.compile(r"(\d\d?)([-/. ])(\d\d?)\2(\d{4}|\d\d)")
-MONTH_AND_YEAR = re.compile(r"(\d\d?)/(\d{4})")
-NAMED_MONTH = re.compile(
-    r"(?:(\d\d?)(?:st|nd|rd|th)?[-/. ]*)?([a-z]{3,9})[-/. ]*"
-    r"(?:(\d\d?)(?:st|nd|rd|th)?[-/., ]+)?(\d{4}|\d\d)"
-)
+FORMS = [re.compile(form) for form in VOCABULARY["patterns"]["date"]]
 ORDERS = {"The day": "dmy", "The month": "mdy"}
 NOT_A_DATE = "is not a date. Write it like 2024-03-31."
 
@@ -44,6 +39,18 @@ def read_dates(table: Table, column: str) -> Dates:
                 "the day first, or `date_order=mdy` for the month."
             ).asking(OpenQuestion(f'Which comes first in "{cell}"?', "date_order", ORDERS))
     return np.array(readings[0], "datetime64[s]")[which]
+
+
+def date_questions(table: Table, names: Iterable[str]) -> Iterator[InputError]:
+    """What reading these columns would ask, if they hold dates."""
+    for name in filter(None, map(table.named, names)):
+        try:
+            if are_dates(table.distinct(name)[0]):
+                read_dates(table, name)
+        except InputError as error:
+            if error.questions:
+                yield error
+                return
 
 
 def read_years(table: Table, column: str) -> Floats:
@@ -92,7 +99,7 @@ def _orders(header: str, cells: Sequence[str]) -> list[str]:
     3.4.2024."""
     if stated := re.search(r"(dd?[-/.]mm?|mm?[-/.]dd?)[-/.]y", header, re.I):
         return ["dmy" if stated[1][0] in "dD" else "mdy"]
-    marks = {found[2] for cell in cells if (found := YEAR_LAST.match(cell))}
+    marks = {found[1] for cell in cells if (found := re.match(r"\d\d?([-/. ])\d\d?\1\d\d", cell))}
     return ["dmy"] if marks == {"."} else ["dmy", "mdy"]
 
 
@@ -115,17 +122,18 @@ def _year_month_day(text: str, order: str) -> tuple[int, int, int]:
     if re.fullmatch(r"\d{4}\.\d+", text):  # a year with a fraction
         date = datetime(int(text[:4]), 1, 1) + timedelta(365 * float(text[4:]))
         return date.year, date.month, date.day
-    if found := YEAR_FIRST.fullmatch(text):
-        month, day = found[2] or found[4], found[3] or found[5]
-        return (int(found[1]), int(month), int(day or 15)) if month else (int(found[1]), 7, 2)
-    if found := YEAR_LAST.fullmatch(text):
-        day, month = found.group(1, 3) if order == "dmy" else found.group(3, 1)
-        return _full_year(found[4]), int(month), int(day)
-    if found := MONTH_AND_YEAR.fullmatch(text):
-        return int(found[2]), int(found[1]), 15
-    if (found := NAMED_MONTH.fullmatch(text)) and not (found[1] and found[3]):
-        return _full_year(found[4]), MONTHS.index(found[2][:3]) + 1, int(found[1] or found[3] or 15)
-    raise ValueError(text)
+    if not (found := next(filter(None, (form.fullmatch(text) for form in FORMS)), None)):
+        raise ValueError(text)
+    parts = found.groupdict()
+    day, month = parts.get("day"), parts.get("month")
+    if "first" in parts:
+        day, month = (
+            found.group("first", "second") if order == "dmy" else found.group("second", "first")
+        )
+    if not month:
+        return int(parts["year"]), 7, 2
+    number = int(month) if month.isdecimal() else MONTHS.index(month[:3]) + 1
+    return _full_year(parts["year"]), number, int(day or 15)
 
 
 def _full_year(digits: str) -> int:

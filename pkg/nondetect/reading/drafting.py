@@ -49,7 +49,7 @@ def _sections(roles: Roles, layout: dict[str, Any]) -> dict[str, Any]:
     """A column that is still in doubt is left to be found again, and asked about."""
     options = {key: x for key, x in layout["options"].items() if key != "value"}
     columns = {"value": roles.value} | ({"unit": roles.unit} if roles.unit else {})
-    flags = [{"column": x.name} for x in roles.flags if not (x.doubtful or x.prose or x.listed)]
+    flags = [{"column": x.name} for x in roles.flags if x.role == "flag" and not x.listed]
     limits = [
         {"column": x.name, "kind": x.kind} | ({"unit": x.unit} if x.unit else {})
         for x in roles.limits

@@ -1,182 +1,280 @@
 """What a column evidently is, going by its name, its place and its cells."""
 
 import re
+import tomllib
+from collections import Counter
+from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from nondetect.errors import InputError, OpenQuestion
-from nondetect.reading import headers
 from nondetect.reading.cells import Cells
 from nondetect.reading.codes import code_key
-from nondetect.reading.flags import REMARK, Flag
 from nondetect.reading.grid import as_text
-from nondetect.reading.headers import header_words, names_analytes, subject
+from nondetect.reading.headers import (
+    header_words,
+    is_bare_result,
+    names_analytes,
+    says,
+    says_only,
+    subject,
+)
 from nondetect.reading.layout import first_of
-from nondetect.reading.margins import COMMON_ANALYTE, is_value
-from nondetect.reading.qualifiers import EMPTY, FALSE, TRUE, Mark, mark_of
+from nondetect.reading.margins import COMMON_ANALYTE, is_result
+from nondetect.reading.qualifiers import EMPTY, FALSE, MAYBE_CONTROL, REMARK, TRUE, Mark, mark_of
 from nondetect.reading.table import Table
 from nondetect.reading.units import is_unit, split_header
+from nondetect.reading.vocabulary import WORDS
 from nondetect.reading.words import distinct, folded
 
+EVIDENCE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 SAMPLED_CELLS = 300
+NINES = str.maketrans("012345678", "9" * 9)  # Numbers of one shape are of one kind.
 MOST_CODES = 12  # in a column of statuses
+MOST_LIMITS = 8  # among the results that have one code
 
 
 def role_of(table: Table, name: str) -> str:
-    """flag, limit, unit, limit_unit or ""."""
-    return _evidence(table, name)[0]
+    """One of those in evidence.toml, or "limit_unit"."""
+    if not (facts := _facts(table, name)):
+        return ""
+    role = _role(facts | ({"truth"} if true_means(table, name) else set()))
+    if role not in ("control", "prose") and _is_explained(table, name):
+        return "flag"
+    if role == "status":  # That of a worker or a site is no concern of the results.
+        about = {word for word in subject(name) if not word.isdecimal()}
+        ours = not about or any(subject(name) == subject(x) for x in table.columns if x != name)
+        return "flag" if ours and name not in table.chosen else ""
+    return "limit_unit" if role == "unit" and says(name, "limit") else role
 
 
-def flag_in(table: Table, name: str, value: str) -> Flag:
-    """How to read a column that `role_of` calls a flag."""
-    doubt, meaning = _evidence(table, name)[1], true_means_below(table, name)
-    # A yes or no under "below ground" or "smoke detected" need not be about the results.
-    meaning = meaning if subject(name) <= subject(value) else None
-    return Flag(name, meaning, doubtful=doubt == "doubtful", prose=doubt == "prose")
+@lru_cache(maxsize=4096)
+def _role(facts: frozenset[str]) -> str:
+    for role in EVIDENCE["roles"]:
+        for line in role["when"]:
+            if all((x.lstrip("!") in facts) != x.startswith("!") for x in line.split()):
+                return role["is"]
+    return ""
 
 
-def _evidence(table: Table, name: str) -> tuple[str, str]:
-    """The role, and for a flag whether it is "doubtful" or "prose"."""
-    if (key := ("role", name)) not in table.worked_out:
-        table.worked_out[key] = _role_and_doubt(table, name)
-    return table.worked_out[key]
+def _facts(table: Table, name: str) -> frozenset[str]:
+    """Those that evidence.toml asks about. An empty column has none."""
+
+    def facts() -> frozenset[str]:
+        cells, gaps = different_cells(table, name), table.columns[name].null_count > 0
+        found = {
+            "bare": not subject(name),
+            "affixed": re.search("(?i)(cens?|censored|flag)$", name),
+            "gaps": gaps,
+            "few": len(cells) <= MOST_CODES,
+            "constant": len(cells) == 1 and not gaps,
+        }
+        found |= {each: header_words(name) & words for each, words in WORDS.items()}
+        shapes = (
+            x.translate(NINES) if x.replace(".", "").isdecimal() and x[1:] else x for x in cells
+        )
+        for kind, n in Counter(kind for cell in shapes for kind in _kinds(cell)).items():
+            found |= {f"any:{kind}": n, f"most:{kind}": 2 * n > len(cells)}
+            found[f"all:{kind}"] = n == len(cells)
+        return frozenset(fact for fact, holds in found.items() if holds and cells)
+
+    return table.remembered(name, facts)
 
 
-def _role_and_doubt(table: Table, name: str) -> tuple[str, str]:
-    said, column = header_words(name), table.columns[name]
-    if said & headers.OTHER_LIMIT and said & (headers.LIMIT | headers.UNIT):
-        return "", ""
-    # ProUCL marks the detects of Lead with a 1 in D_Lead, and NADA's data have columns like pbcen.
-    affixed = _is_proucl_flag(table, name) or re.search("(?i)(cens?|censored|flag)$", name)
-    coded = table.codes.meanings
-    if not (pa.types.is_string(column.type) or said & headers.DESCRIBING or affixed or coded):
-        return "", ""
-    if not (cells := different_cells(table, name)):
-        return "", ""
-    boolean, units = cells <= TRUE | FALSE, sum(map(is_unit, cells))
-    numeric = any(is_value(cell) and re.search(r"\d", cell) for cell in cells)
-    if 2 * units > len(cells) or (said & headers.UNIT and (units or _could_be_units(name, cells))):
-        return "limit_unit" if said & headers.LIMIT else "unit", ""
-    meaning = true_means_below(table, name)
-    if boolean and (meaning is not None or said & headers.FLAG or affixed):
-        return "flag", ""
-    if said & headers.LIMIT and numeric and not said & headers.FLAG and cells != {"0", "1"}:
-        return "limit", ""
-    if said & headers.FLAG or (boolean and said & (headers.LIMIT | headers.MAYBE_DETECTED)):
-        return "flag", ""
-    if said & {"cen", "cens", "censor", "censored", "censoring"} or _is_status(table, name, cells):
-        return "flag", ""
-    if numeric or boolean:
-        return "", ""
-    if meaning is not None and not subject(name):
-        return "flag", ""
-    return _flags_by_content(said, cells, complete=column.null_count == 0)
+@lru_cache(maxsize=1 << 14)
+def _kinds(cell: str) -> list[str]:
+    digits = re.search(r"\d", cell)
+    mark = Mark.UNKNOWN if digits else mark_of(cell)
+    found = {
+        "result": is_result(cell),
+        "number": digits and is_result(cell),
+        "unit": is_unit(cell),
+        "boolean": cell in TRUE or cell in FALSE,
+        "known": mark != Mark.UNKNOWN or cell in ("r", "e"),
+        "censoring": mark & (Mark.BELOW | Mark.ABOVE),
+        "detect": mark == Mark.DETECT,
+        "remark": REMARK.search(cell),
+        "control": MAYBE_CONTROL.fullmatch(cell),
+    }
+    found |= {kind: re.fullmatch(text, cell) for kind, text in EVIDENCE["cells"].items()}
+    return [kind for kind, holds in found.items() if holds]
 
 
-def _is_status(table: Table, name: str, cells: set[str]) -> bool:
-    """A few short codes under "status", "remark" or the like; or codes that `codes` explains."""
-    scoped = any(code.startswith(code_key(f"{name}:")) for code in table.codes.meanings)
-    explained = {table.codes.meanings.get(cell) for cell in cells if not cell.isdecimal()}
-    if not _has_results(table.columns[name]) and (scoped or explained & {"below", "above"}):
-        return scoped or None not in explained
-    said = header_words(name)
-    if (
-        name in table.chosen
-        or len(cells) > MOST_CODES
-        or any(re.search(r"\d\.\d", x) for x in cells)
-    ):
+def different_cells(table: Table, name: str) -> set[str]:
+    """A column of flags or units has few different cells; a sample tells the rest apart."""
+
+    def cells() -> set[str]:
+        found = as_text(sampled(table.columns[name]).unique())
+        if len(found) <= SAMPLED_CELLS // 3 and len(table.row) >= SAMPLED_CELLS:
+            found = table.coded(name)[0][:SAMPLED_CELLS]
+        return (
+            {code_key(cell[:200]) for cell in found.drop_null().to_pylist()} - EMPTY - {"-", "'-"}
+        )
+
+    return table.remembered(name, cells)
+
+
+def sampled(column: pa.Array, size: int = SAMPLED_CELLS) -> pa.Array:
+    step = len(column) // size + 1
+    return column if step == 1 else column.take(np.arange(0, len(column), step))
+
+
+def _is_explained(table: Table, name: str) -> bool:
+    """Whether `codes` speaks of this column, or of all that it holds."""
+    meanings = table.codes.meanings
+    if not meanings or is_bare_result(name):
         return False
-    if (
-        scoped
-        and not headers.is_bare_result(name)
-        and all(re.fullmatch(r"\w{1,2}", x) for x in cells)
+    scoped = any(code.startswith(code_key(f"{name}:")) for code in meanings)
+    if "any:result" in (facts := _facts(table, name)):
+        return scoped and {"few", "all:short"} <= facts and "any:decimal" not in facts
+    said = {meanings.get(cell) for cell in different_cells(table, name)}
+    return scoped or (None not in said and bool(said & {"below", "above"}))
+
+
+def true_means(table: Table, name: str) -> Mark:
+    """Going by the header. ProUCL marks the detects of Lead with a 1 in D_Lead."""
+    negated = "not" in header_words(name)
+    if says(name, "censored") and not says(name, "right_side"):
+        return Mark.DETECT if negated else Mark.BELOW
+    if says(name, "detected") and not says(name, "limit"):
+        return Mark.BELOW if negated else Mark.DETECT
+    if says(name, "rejected") and not negated:
+        return Mark.REJECTED
+    above = "above" in header_words(name) and says(name, "named_limit")
+    of_proucl = name[:2] in ("d_", "D_") and table.named(name[2:])
+    return Mark.DETECT if above or of_proucl else Mark.NONE
+
+
+def may_be_status(table: Table, name: str, value: str, flagged: bool) -> bool:
+    """Whether a few codes under any name are placed, or line up, as a status of `value` would.
+
+    `flagged` says that another column already tells which results are non-detects.
+    """
+    facts = _facts(table, name)
+    if "few" not in facts or facts & {"constant", "any:decimal"} or name in table.chosen:
+        return False
+    numbered, about = "any:number" in facts, subject(name)
+    terse = "all:short" in facts and (not numbered or _are_few_digits(table, name))
+    if subject(value):
+        called_after = subject(value) <= about and not is_analyte(" ".join(about - subject(value)))
+    else:
+        called_after = says(name, "result") and all(len(word) < 3 for word in about)
+    names = list(table.columns)
+    coded = says(name, "maybe_flag") and not about and ("gaps" in facts or name != names[0])
+    marked = flagged or bool({"any:signed", "any:censoring"} & _facts(table, value))
+    if (terse and (called_after or coded)) or (
+        says(name, "full_status") and not (about - subject(value) or marked)
     ):
         return True
-    about = subject(name) - {word for word in subject(name) if word.isdecimal()}
-    ours = not about or any(subject(name) == subject(x) for x in table.columns if x != name)
-    sparse = table.columns[name].null_count > 0 and "operator" not in said
-    worded = said & headers.STATUS or (
-        said & headers.MAYBE_FLAG
-        and (about or said & headers.RESULT or (sparse and said != {"code"}))
-    )
-    short = "status" in said or all(len(cell) < 5 for cell in cells)
-    is_flow = said == {"q"} and any(map(str.isdecimal, cells))
-    return bool(worded and ours and short and not is_flow)
+    if flagged or says(name, "label", "analyte"):
+        return False
+    beside = abs(names.index(name) - names.index(value)) == 1
+    return (terse and beside and "gaps" in facts and not numbered) or _lines_up(table, name, value)
 
 
-def true_means_below(table: Table, name: str) -> bool | None:
-    """None if the header does not say."""
-    said = header_words(name)
-    if said & headers.CENSORED and not said & headers.RIGHT_SIDE:
-        return not said & {"not", "no"}
-    if said & headers.DETECTED and not said & headers.LIMIT:
-        return bool(said & {"not", "no"})
-    above = "above" in said and said & (headers.LIMIT - {"limit"})
-    return False if above or _is_proucl_flag(table, name) else None
+def _are_few_digits(table: Table, name: str) -> bool:
+    """Such as 1, 2 and 10 over and over, and unlike small whole results."""
+    cells = different_cells(table, name)
+    repeated = len(cells) < len(table.row) or says(name, "maybe_flag")
+    return all(x.isdecimal() and len(x) < 3 for x in cells) and len(cells) < 6 and repeated
 
 
-def belongs(table: Table, name: str, value: str, role: str, alone: bool, given: bool) -> bool:
-    """Whether a flag, limit or unit column describes `value` rather than some other column.
+def _lines_up(table: Table, name: str, value: str) -> bool:
+    """Whether a code has the lowest or highest results to itself, and they repeat like limits."""
+    results = Cells.of(sampled(table.columns[value], 5000), table.decimal)
+    plain = (results.marks == 0) & ~np.isnan(results.number)
+    number, code = results.number[plain], distinct(sampled(table.columns[name], 5000))[1][plain]
+    for rows in (code == each for each in np.unique(code)):
+        own, others = np.unique(number[rows]), number[~rows]
+        repeated = len(own) <= min(MOST_LIMITS, 2 * rows.sum() / 3)
+        if repeated and len(own) < len(np.unique(others)):
+            extreme = own[0] <= others.min() or (len(own) == 1 and own[0] > others.max())
+            if extreme and 4 * np.isin(others, own).sum() <= rows.sum():
+                return True
+    return False
+
+
+def belongs(
+    table: Table, name: str, value: str, role: str, alone: bool, given: bool
+) -> bool | None:
+    """Whether a flag, limit or unit column describes `value`; None if nothing tells.
 
     `alone` says that no other is being measured, and `given` that an option has filled the role.
     """
-    about = subject(name)
+    about = subject(name) if subject(name) == subject(value) else subject(name) - WORDS["analyte"]
+    others = [n for n in table.columns if n not in (name, value)]
+    if len(about) == 1 and len(stem := min(about)) > 3:  # LindCen, for Lindane
+        subjects = {subject(x) for x in (value, *others) if not says(x, "describing")}
+        longer = [its for its in subjects if len(its) == 1 and min(its).startswith(stem)]
+        about = longer[0] if len(longer) == 1 else about
     if about and about == subject(value):
         return True
-    others = [n for n in table.columns if n not in (name, value)]
-    plain = (subject(n) for n in others if about and not header_words(n) & headers.DESCRIBING)
+    plain = (subject(n) for n in others if about and not says(n, "describing"))
     if any(about == its or (about < its and not about <= subject(value)) for its in plain):
         return False
-    if role == "flag" and (owner := _owner_by_place(table, name)):
-        return owner == value
+    if owners := _owners_by_place(table, name):
+        return value in owners and (len(owners) == 1 or (False if given else None))
     if about <= subject(value) and (about or alone or "unit" in role):
         return True
-    if header_words(name) & headers.RIGHT_SIDE and role == "flag" and alone:
+    if says(name, "right_side") and role == "flag" and alone:
         return True
+    if about and about <= WORDS["of_sampling"]:
+        return False
     # With no name to go by, it can only be trusted if there is nothing else that it could describe.
     if not any(may_be_results(table, other) for other in others):
         return not (given and role == "limit")
-    if given:
-        return False
-    asked = f'The column "{name}" may give the {role.replace("_", " ")} of "{value}", or of another'
-    answers = {f'Of "{value}"': name, "Of another column": "none"}
-    raise InputError(
-        f"{asked} column. If it is of this one, give `{role}={name}`, and otherwise "
-        f"`drop_columns={name}`. In a wide table, call each one after its results, as in "
-        f'"{value} {role}".'
-    ).asking(OpenQuestion(f"{asked} column.", role, answers))
+    return False if given else None
 
 
-def _owner_by_place(table: Table, name: str) -> str | None:
-    """Flags whose names tell nothing may each stand before, or each after, their results."""
-    names = ["", *table.columns, ""]
-    stem = header_words(re.sub(r"\d", "", name))
-    places = [i for i, x in enumerate(names) if x and header_words(re.sub(r"\d", "", x)) == stem]
-    sides = [
-        step
-        for step in ((-1, 1) if len(places) > 1 else ())
-        if all(names[i + step] and may_be_results(table, names[i + step]) for i in places)
-    ]
-    return names[names.index(name) + sides[0]] if len(sides) == 1 else None
+def _owners_by_place(table: Table, name: str) -> list[str]:
+    """Columns with one name, as in Lead, Q, Zinc, Q, each follow or each precede their results."""
+    names = list(table.columns)
+    stems = [{word for word in header_words(x) if not word.isdecimal()} for x in names]
+    places = [i for i, stem in enumerate(stems) if stem == stems[names.index(name)]]
+    owners = []
+    for step in (-1, 1) if len(places) > 1 else ():
+        sides = ((x for x in names[i::step][1:] if not _describes(table, x)) for i in places)
+        nearest = [next(side, "") for side in sides]
+        if len(set(nearest)) == len(places) and all(
+            x and may_be_results(table, x) for x in nearest
+        ):
+            owners.append(nearest[places.index(names.index(name))])
+    return owners
+
+
+def _describes(table: Table, name: str) -> bool:
+    return says(name, "describing") or bool(role_of(table, name))
 
 
 def may_be_results(table: Table, name: str) -> bool:
     """A column that is named for results is never passed over because it cannot be read."""
-    said, column = header_words(name), table.columns[name]
-    if headers.is_bare_result(name):
+    if is_bare_result(name):
         return True
-    if role_of(table, name):
+    if role_of(table, name) or not (cells := different_cells(table, name)):
         return False
-    labels = said & (headers.LABEL | headers.EXPOSURE_LIMIT)
-    if labels and not said & headers.RESULT and said != {"cd"}:  # Alone, Cd is cadmium.
+    said = header_words(name)
+    if says(name, "label", "exposure_limit") and not says(name, "result") and said != {"cd"}:
+        return False  # Alone, Cd is cadmium.
+    if says(name, "standard") and len(said) > 1 and len(cells) == 1:
         return False
-    if said & headers.STANDARD and len(said) > 1 and len(different_cells(table, name)) == 1:
-        return False
-    named = said & headers.RESULT or is_analyte(name)
-    digits = named and any(re.search(r"\d", cell) for cell in different_cells(table, name))
+    named = (says(name, "result") and not says(name, "about_results")) or is_analyte(name)
+    digits = named and any(re.search(r"\d", cell) for cell in cells)
     sure = split_header(name)[1] or (len(name) > 2 and COMMON_ANALYTE.fullmatch(folded(name)))
-    return bool(digits or (sure and column.null_count < len(column))) or _has_results(column)
+    return bool(digits or sure) or "any:result" in _facts(table, name)
+
+
+def text_twin(table: Table, name: str) -> str | None:
+    """An export may have each result twice: as the bare number, and as text such as "<1"."""
+    for other in table.columns:
+        if other == name or not table.is_text(other) or "any:number" not in _facts(table, other):
+            continue
+        own, twin = (Cells.of(sampled(table.columns[x]), table.decimal) for x in (name, other))
+        plain = (twin.marks == 0) & ~np.isnan(twin.number)
+        same = len(set(own.number[plain])) > 1 and (twin.number == own.number)[plain].all()
+        if same and not own.marks.any() and table.matches(other, r"\s*[<>≤≥a-z].*|.*u").any():
+            return other
+    return None
 
 
 def analyte_columns(table: Table, wide: bool = False) -> list[str]:
@@ -184,82 +282,26 @@ def analyte_columns(table: Table, wide: bool = False) -> list[str]:
 
     In a `wide` table the headers name the analytes, so "Copper" in a cell is a material or a place.
     """
-    layout = table.layout
-    listed = [
-        first_of(x, table.columns) for x in layout.names("separate") + layout.names("statistic")
-    ]
-    by_cells = not wide and not (layout.producer and any(listed))
-    found = [
-        name
-        for name, column in table.columns.items()
-        if name in table.parts
-        or _is_headed_as_analytes(name, column)
-        or (by_cells and _has_analytes(column))
-    ]
-    return list(dict.fromkeys(filter(None, listed + found)))
+    names = table.layout.names("separate") + table.layout.names("statistic")
+    listed = [first_of(x, table.columns) for x in names]
+    by_cells = not wide and not (table.layout.producer and any(listed))
+    for name in table.columns:
+        headed = names_analytes(name) or says_only(name, "of_material", "of_analyte")
+        headed = headed or (
+            says(name, "analyte") and says(name, "identifying") and not role_of(table, name)
+        )
+        headed = headed and (says(name, "naming") or "any:result" not in _facts(table, name))
+        if headed or name in table.parts or (by_cells and _has_analytes(table, name)):
+            listed.append(name)
+    return list(dict.fromkeys(filter(None, listed)))
 
 
 def is_analyte(name: str) -> bool:
     return any(len(word) > 2 and COMMON_ANALYTE.fullmatch(word) for word in subject(name))
 
 
-def different_cells(table: Table, name: str) -> set[str]:
-    """A column of flags or units has few different cells; a sample tells the rest apart."""
-    cells, _ = distinct(as_text(sampled(table.columns[name])))
-    if len(cells) <= SAMPLED_CELLS // 3 < len(table.row):
-        cells = table.distinct(name)[0][:SAMPLED_CELLS]
-    return set(map(code_key, cells)) - EMPTY
-
-
-def sampled(column: pa.Array) -> pa.Array:
-    step = len(column) // SAMPLED_CELLS + 1
-    return column if step == 1 else column.take(np.arange(0, len(column), step))
-
-
-def _has_results(column: pa.Array) -> bool:
-    return bool(Cells.of(sampled(column.drop_null())).are_results.any())
-
-
-def _is_headed_as_analytes(name: str, column: pa.Array) -> bool:
-    coded = header_words(name) & headers.NAMING
-    return names_analytes(name) and bool(coded or not _has_results(column))
-
-
-def _has_analytes(column: pa.Array) -> bool:
-    texts = distinct(sampled(column))[0] if pa.types.is_string(column.type) else []
-    cells = set(map(folded, texts)) - EMPTY
+def _has_analytes(table: Table, name: str) -> bool:
+    cells = different_cells(table, name) if table.is_text(name) else set()
     known = [cell for cell in cells if COMMON_ANALYTE.fullmatch(cell)]
     # Pairs of letters are also initials and states, so those must be most of the column.
     return len(known) > 1 and (max(map(len, known)) > 2 or 3 * len(known) >= 2 * len(cells))
-
-
-def _is_proucl_flag(table: Table, name: str) -> bool:
-    return name[:2] in ("d_", "D_") and table.named(name[2:]) is not None
-
-
-def _could_be_units(name: str, cells: set[str]) -> bool:
-    """A lone "Unit" may be a ward or part of a plant, but "Units" and "Result unit" are not."""
-    said = header_words(name)
-    if any(map(is_value, cells)):
-        return False
-    plain = not subject(name) and ("unit" not in said or said & (headers.RESULT | headers.LIMIT))
-    return bool(plain) or any(re.search("(?<!^n)/|^[pnuμm]m$", cell) for cell in cells)
-
-
-def _flags_by_content(said: frozenset[str], cells: set[str], complete: bool) -> tuple[str, str]:
-    marks = {x: Mark.UNKNOWN if re.search(r"\d", x) else mark_of(x) for x in cells}
-    known = all(mark != Mark.UNKNOWN or cell == "r" for cell, mark in marks.items())
-    censors = {cell for cell, mark in marks.items() if mark & (Mark.BELOW | Mark.ABOVE)}
-    hinted = said & (headers.DESCRIBING | headers.RESULT)
-    if (hinted and cells & {"lod", "loq"}) or (said >= {"detection", "condition"}):
-        return "flag", ""
-    if cells & {"<", ">", "<=", "≤", "rejected"} or (known and censors and hinted):
-        return "flag", ""
-    if known and censors:
-        if Mark.DETECT in marks.values() or cells <= {"u", "uj", "j"}:
-            return "flag", "" if len(cells) > 1 or not complete else "doubtful"
-        # Another analyte's results can all be ND, and U and R can stand for urban and rural.
-        return ("", "") if complete and cells == censors else ("flag", "doubtful")
-    if (known and "r" in cells and (hinted or "j" in cells)) or cells & {"uj", "censored"}:
-        return "flag", ""
-    return ("flag", "prose") if any(map(REMARK.search, cells)) or (censors and hinted) else ("", "")

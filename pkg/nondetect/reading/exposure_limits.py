@@ -6,13 +6,14 @@ import numpy as np
 
 from nondetect.errors import InputError
 from nondetect.measurements import Floats, Measurements
-from nondetect.reading import headers
 from nondetect.reading.cells import has
 from nondetect.reading.decibels import is_decibels
+from nondetect.reading.headers import header_words, says
 from nondetect.reading.qualifiers import Mark
 from nondetect.reading.row_units import RowUnits, constant
 from nondetect.reading.table import Table
 from nondetect.reading.units import converted, spelled
+from nondetect.reading.vocabulary import WORDS
 
 
 def exposure_limits(table: Table, data: Measurements, oel: str | float) -> Floats:
@@ -69,9 +70,5 @@ def _constant(data: Measurements, oel: str | float, target: RowUnits) -> Floats:
 
 def _unit_column(table: Table, name: str) -> str | None:
     """Such as oel_unit, for oel."""
-    own = headers.header_words(name)
-    for other in table.columns:
-        said = headers.header_words(other)
-        if said & headers.UNIT and said - headers.UNIT == own:
-            return other
-    return None
+    units = (other for other in table.columns if says(other, "unit"))
+    return next((x for x in units if header_words(x) - WORDS["unit"] == header_words(name)), None)

@@ -9,11 +9,10 @@ from nondetect.measurements import Bools
 from nondetect.reading.cells import Marks, has
 from nondetect.reading.codes import Fault, by_code, code_key
 from nondetect.reading.layout import MEANINGS, CodeList
-from nondetect.reading.qualifiers import EMPTY, FALSE, TRUE, Mark, mark_of
+from nondetect.reading.qualifiers import EMPTY, FALSE, MAYBE_CONTROL, REMARK, TRUE, Mark, mark_of
 from nondetect.reading.table import Table
 from nondetect.reading.vocabulary import pattern
 
-REMARK = re.compile(pattern("remark"))
 ONLY_AS_FLAGS = {
     "left": Mark.BELOW,
     "right": Mark.ABOVE,
@@ -21,25 +20,17 @@ ONLY_AS_FLAGS = {
     r"(>|above) ?(the )?(detection|reporting) limit": Mark.UNKNOWN,  # a detect, or off the scale
     pattern("absent"): Mark.NONE,  # It is the flag that is missing.
 }
+FALSE_MEANS = {Mark.BELOW: Mark.DETECT, Mark.DETECT: Mark.BELOW, Mark.REJECTED: Mark.QUALIFIED}
 
 
 @dataclass(frozen=True)
 class Flag:
-    """How a column of flags is read.
-
-    Attributes:
-        true_is_below: None if nothing says what true would mean.
-        doubtful: It may be about something else, so even a known word in it is a question.
-        prose: Only the cells that may speak of a non-detect matter.
-        validated: It has the US EPA's U or J, beside which R can only mean rejected.
-    """
+    """How a column of flags is read. `role` is one of those in evidence.toml."""
 
     name: str
-    true_is_below: bool | None = None
+    true: Mark = Mark.NONE
     listed: CodeList | None = None
-    doubtful: bool = False
-    prose: bool = False
-    validated: bool = False
+    role: str = "flag"
 
 
 def read_flags(table: Table, flags: list[Flag], valued: Bools) -> tuple[Marks, list[Fault]]:
@@ -47,24 +38,32 @@ def read_flags(table: Table, flags: list[Flag], valued: Bools) -> tuple[Marks, l
     marks, faults = np.zeros(len(table.row), np.uint16), []
     for flag in flags:
         name, (cells, which) = flag.name, table.distinct(flag.name)
-        truths = _truths(flag, cells)
-        meanings, unknown = zip(*(_meaning(table, flag, x, truths) for x in cells), strict=True)
-        said = np.array(meanings, np.uint16)[which]
+        truths, meanings, unknown = _truths(flag, cells), np.zeros(len(cells), np.uint16), []
+        for i, cell in enumerate(cells):
+            whole = not flag.listed or table.codes.meaning(name, cell)
+            parts = flag.listed.parts(cell) if flag.listed and not whole else [cell]
+            each = {code: _meaning(table, flag, code, truths) for code in parts}
+            meanings[i] = np.bitwise_or.reduce([0, *each.values()])
+            unknown.append(next((code for code in each if each[code] is Mark.UNKNOWN), ""))
         if name in table.chosen:  # The user asked for these very rows.
-            said &= np.uint16(~Mark.REJECTED)
-        if not flag.listed:  # "not sampled" beside an empty cell
-            absent = np.array([mark_of(cell) == Mark.ABSENT for cell in cells])
-            said[absent[which] & (said == 0) & ~valued] = Mark.ABSENT
+            meanings &= np.uint16(~Mark.REJECTED)
+        said = meanings.take(which)
+        absent = np.array([mark_of(cell) == Mark.ABSENT for cell in cells]) & (meanings == 0)
+        if absent.any() and not flag.listed:  # "not sampled" beside an empty cell
+            said[absent[which] & ~valued] = Mark.ABSENT
         for code, rows in by_code(unknown, which, has(said, Mark.UNKNOWN)):
             plain = code.isalpha() and code_key(code) not in TRUE | FALSE - {"n"}
-            alone = plain and len(flags) == 1 and not (flag.doubtful or flag.prose)
+            alone = plain and len(flags) == 1 and flag.role == "flag"
             rule = f'in "{name}" is a code whose meaning is not known.'
-            if not flag.listed:
+            code = code if alone or not code else f"{name}:{code}"
+            if flag.role == "control":
+                rule = f'in "{name}" may be a blank or a spike, which is no result.'
+            elif not flag.listed:
                 rule += f" If that column is not about the results, give `drop_columns={name}`."
-            faults.append(Fault(name, rule, rows, code if alone or not code else f"{name}:{code}"))
+            faults.append(Fault(name, rule, rows, code))
         # A blank is a detect only in a column that has no other way to say so.
-        words = set(map(code_key, cells))
-        if truths and words & TRUE and (words & FALSE or not flag.true_is_below):
+        words = set(map(code_key, cells)) if truths and flag.true != Mark.REJECTED else set()
+        if words & TRUE and (words & FALSE or flag.true == Mark.DETECT):
             rule = f'in "{name}" says neither true nor false. Fill it in.'
             faults.append(Fault(name, rule, (said == 0) & valued))
         marks |= said
@@ -73,29 +72,16 @@ def read_flags(table: Table, flags: list[Flag], valued: Bools) -> tuple[Marks, l
 
 def _truths(flag: Flag, cells: list[str]) -> dict[str, Mark]:
     """What true and false mean. Among other qualifiers, T and N are no such words."""
-    if flag.true_is_below is None:
+    others = map(mark_of, set(map(code_key, cells)) - TRUE - FALSE)
+    mixed = flag.true == Mark.BELOW and any(x & (Mark.QUALIFIED | Mark.UNKNOWN) for x in others)
+    if mixed or not flag.true:
         return {}
-    if not flag.true_is_below:
-        return dict.fromkeys(TRUE | {"d"}, Mark.DETECT) | dict.fromkeys(FALSE, Mark.BELOW)
-    others = set(map(code_key, cells)) - TRUE - FALSE
-    if any(mark_of(cell) & (Mark.QUALIFIED | Mark.UNKNOWN) for cell in others):
-        return {}
-    return dict.fromkeys(TRUE, Mark.BELOW) | dict.fromkeys(FALSE, Mark.DETECT)
+    true = TRUE | {"d"} if flag.true == Mark.DETECT else TRUE
+    return dict.fromkeys(true, flag.true) | dict.fromkeys(FALSE, FALSE_MEANS[flag.true])
 
 
-def _meaning(table: Table, flag: Flag, cell: str, truths: dict[str, Mark]) -> tuple[Mark, str]:
-    """A cell's marks, and any part of it that is not known."""
-    whole = not flag.listed or table.codes.meaning(flag.name, cell)
-    mark, unknown = Mark.NONE, ""
-    for code in [cell] if whole or not flag.listed else flag.listed.parts(cell):
-        own = _code_meaning(table, flag, code, truths)
-        mark, unknown = mark | own, code if own is Mark.UNKNOWN else unknown
-    return mark, unknown
-
-
-def _code_meaning(table: Table, flag: Flag, code: str, truths: dict[str, Mark]) -> Mark:
-    key = code_key(code)
-    if key in EMPTY:
+def _meaning(table: Table, flag: Flag, code: str, truths: dict[str, Mark]) -> Mark:
+    if (key := code_key(code)) in EMPTY:
         return Mark.NONE
     listed = flag.listed.mark(code) if flag.listed else None
     # A producer's own meaning gives way only to one for this very column.
@@ -105,13 +91,12 @@ def _code_meaning(table: Table, flag: Flag, code: str, truths: dict[str, Mark]) 
         return MEANINGS.get(said, Mark.UNKNOWN)
     if listed:
         return listed
-    if flag.prose:
+    if flag.role == "prose":
         speaks = REMARK.search(key) or mark_of(key) & (Mark.BELOW | Mark.ABOVE | Mark.REJECTED)
         return Mark.UNKNOWN if speaks else Mark.NONE
-    if flag.doubtful:
+    if flag.role == "control":
+        return Mark.UNKNOWN if MAYBE_CONTROL.fullmatch(key) else Mark.NONE
+    if flag.role == "doubtful":
         return Mark.UNKNOWN
-    if flag.validated and key in ("r", "ur"):
-        return Mark.REJECTED
-    if key in truths:
-        return truths[key]
-    return next((m for text, m in ONLY_AS_FLAGS.items() if re.fullmatch(text, key)), mark_of(key))
+    special = (mark for text, mark in ONLY_AS_FLAGS.items() if re.fullmatch(text, key))
+    return truths.get(key) or next(special, mark_of(key))

@@ -60,9 +60,10 @@ class Grouping:
                 mixed[name] = rows
         for name, rows in mixed.items():
             advice = f"Add `by={','.join(mixed)}`, or choose" if self.offered else "Choose one"
+            what = "the parts of a file" if name in table.parts else "different analytes"
             rule = (
-                f'in "{name}" differs from earlier rows, and different analytes are not pooled. '
+                f'in "{name}" differs from earlier rows, and {what} are not pooled. '
                 f"{advice} with `where={name}=VALUE`. If it makes no difference to what was "
-                "measured, leave it out with `drop_columns`."
+                f"measured, give `drop_columns={name}`."
             )
             yield Fault(name, rule, rows)

@@ -5,8 +5,7 @@ import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache, cached_property, lru_cache, reduce
-from operator import or_
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -92,9 +91,12 @@ class CodeList:
         wild = (m for x, m in self.marks.items() if x.strip("*?") and fnmatchcase(key, x))
         return next(wild, MEANINGS.get(self.entry.get("other", "")))
 
+    @property
+    def has_controls(self) -> bool:
+        return "quality_control" in (*self.entry, self.entry.get("other"))
+
     def is_control(self, cell: str) -> bool:
-        marks = (self.mark(part) or Mark.NONE for part in self.parts(cell) if part)
-        return Mark.CONTROL in reduce(or_, marks, Mark.NONE)
+        return any(self.mark(part) == Mark.CONTROL for part in self.parts(cell) if part)
 
 
 @dataclass(frozen=True, eq=False)

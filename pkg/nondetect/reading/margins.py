@@ -14,7 +14,7 @@ from nondetect.reading.words import folded
 SAMPLED_ROWS = 200  # The header must be among these.
 
 VALUE = re.compile(
-    r"[<>≤≥\[\s]*[-+]?[.,]?\d[\d.,\s]*(?:[eE][-+]?\d+)?(?:-[\d.,]+\]|\s?[UJ]{1,2}|±[\d.,\s]+|\*+)?"
+    r"[<>≤≥\[\s]*[-+]?[.,]?\d[\d.,\s]*(?:[eE][-+]?\d+)?(?:-[\d.,]+\]|\s?[UJuj]{1,2}|±[\d.,\s]+|\*+)?"
 )
 TITLE = re.compile(r"#.*|sep=.?|.*:.*|\S+(?: \S+){2,}|.*\breport\b.*", re.I | re.S)
 SUMMARY, MAYBE_SUMMARY = (re.compile(f"{pattern(x)}:?") for x in ("summary", "maybe_summary"))
@@ -29,6 +29,13 @@ def is_value(cell: str) -> bool:
     if cell[:1].isalpha() and len(cell) > 1 and len(cell) < 20:
         return cell[0] in "nNbB" and Mark.BELOW in mark_of(re.sub(r"[\d.,]+\)?$", "", cell))
     return VALUE.fullmatch(cell) is not None or cell[:2].lower() in ("<l", "<d", "<m", "<r")
+
+
+def is_result(cell: str) -> bool:
+    """Such as 1.2, <0.5, ND or 2 mg/L, but not 31.03.2024."""
+    unit = cell.lstrip("<>0123456789., ")
+    dated = re.match(r"\d+\.\d\d?\.\d", cell)
+    return not dated and (is_value(cell) or (unit != cell and is_unit(unit)))
 
 
 def like_ids(labels: Sequence[str]) -> list[bool]:

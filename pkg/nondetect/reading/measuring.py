@@ -12,10 +12,11 @@ from nondetect.errors import InputError
 from nondetect.measurements import Bools, Floats, Ints, Measurements
 from nondetect.reading.codes import IN_WORDS, SPECIAL, Codes, Fault
 from nondetect.reading.columns import Column, read_column
+from nondetect.reading.dates import date_questions
 from nondetect.reading.evidence import analyte_columns, is_analyte
 from nondetect.reading.grouping import Grouping, Labels
 from nondetect.reading.options import ReadOptions, given
-from nondetect.reading.roles import Roles, options_for_each, roles_of, value_columns
+from nondetect.reading.roles import Roles, options_for_each, roles_of, value_columns, which_column
 from nondetect.reading.row_units import RowUnits
 from nondetect.reading.selecting import field_results, without_odd_rows
 from nondetect.reading.sources import Source
@@ -23,6 +24,8 @@ from nondetect.reading.table import Table
 from nondetect.reading.tidying import open_table
 from nondetect.reading.units import converted
 from nondetect.words import counted, some
+
+MOST_TRIED = 4  # columns that could be the results
 
 
 def read_measurements(source: Source, **options: Unpack[ReadOptions]) -> Measurements:
@@ -48,6 +51,28 @@ def measure(
     """
     if options.get("codes") and not table.codes.written:
         table = replace(table, codes=Codes.of(options["codes"]))
+    try:
+        return _measure(table, options, ignore, keep_missing, lenient)
+    except InputError as error:
+        if not error.questions:
+            raise
+        refusals = [error, *date_questions(table, ignore)]
+    # If the column of results is in doubt, what would be asked of any of them is asked now.
+    if (first := refusals[0].questions[0]).option == "value":
+        asked: list[dict[str, InputError]] = []
+        for name in list(first.answers)[:MOST_TRIED]:
+            asked.append({})
+            try:
+                _measure(table, {**options, "value": [name]}, ignore, keep_missing, lenient)
+            except InputError as error:
+                asked[-1] = {str(x.questions[0].answers): x for x in error.parts if x.questions}
+        refusals += [part for key, part in asked[0].items() if all(key in x for x in asked)]
+    raise InputError.together(refusals)
+
+
+def _measure(
+    table: Table, options: ReadOptions, ignore: Collection[str], keep_missing: bool, lenient: bool
+) -> Measurements:
     original = table
     table, roles, own = plan(table, options, ignore, keep_missing)
     values, by = [each.value for each in roles], table.find_all(options.get("by"))
@@ -63,7 +88,13 @@ def measure(
         for each, column, its in zip(roles, columns, own, strict=True)
     ]
     faults = [[*odd, *column.faults] for column in columns]
-    notes = _notes(table, faults, grouping.group, lenient and not keep_missing)
+    refusals = [question for each in roles for question in each.questions]
+    refusals += [
+        which_column("limit", each.rivals, f'"{each.value}"' if roles[1:] else "the results")
+        for each, column in zip(roles, columns, strict=True)
+        if each.rivals and column.needs_limit
+    ]
+    notes = _notes(table, faults, grouping.group, lenient and not keep_missing, refusals)
     parts = [x.without_groups(why) if why else x for x, why in zip(worked, notes, strict=True)]
     data = parts[0] if len(parts) == 1 else _stacked(parts)
     if not len(data) or data.missing.all():
@@ -96,10 +127,7 @@ def plan(
     defaults = dict(zip(listed, options_for_each(whole, listed, stated), strict=True))
     defaults |= dict.fromkeys(table.layout.values(whole.columns), stated)
     own: list[Any] = [
-        {
-            **defaults.get(name, {} if defaults else stated),
-            **given(its),
-        }
+        {**defaults.get(name, {} if defaults else stated), **given(its)}
         for name, its in zip(values, options_for_each(whole, values, options), strict=True)
     ]
     alone = len(values) == 1 and not among_others
@@ -155,14 +183,7 @@ def _measured(
         column.faults += [Fault(roles.value, rule, rows & ~spoiled) for rule, rows in unit_faults]
         units = np.array(target.names, dtype=object)[target.code]
         if (changed := (factors < 1) | (factors > 1)).any():
-            detected, upper = lower == upper, converted(upper, factors)
-            # Only the starts of intervals and of ">" values need converting apart.
-            apart = np.flatnonzero(~detected & np.isfinite(lower))
-            starts, lower = (
-                converted(lower[apart], factors[apart]),
-                np.where(detected, upper, lower),
-            )
-            lower[apart] = starts
+            lower, upper = converted(lower, factors), converted(upper, factors)
             rows = np.flatnonzero(changed)
             sources, targets = own.take(rows).present, target.take(group[rows]).present
             column.assumed.append(f"Converted {', '.join(sources)} to {', '.join(targets)}.")
@@ -225,14 +246,16 @@ def _common_units(
 
 
 def _notes(
-    table: Table, faults: list[list[Fault]], group: Ints, lenient: bool
+    table: Table, faults: list[list[Fault]], group: Ints, lenient: bool, refusals: list[InputError]
 ) -> list[dict[int, str]]:
     """For each column of results, the first fault of each group.
 
-    The run stops instead if no group may be set aside, or if questions concern most of them.
+    The run stops instead if there are `refusals`, if no group may be set aside, or if questions
+    concern most of them.
     """
     notes: list[dict[int, str]] = [{} for _ in faults]
-    said, asked, kinds = {}, set(), set()
+    said: dict[str, InputError] = {}
+    asked = set()
     for i, fault in ((i, x) for i, each in enumerate(faults) for x in each if x.rows.any()):
         rows = np.flatnonzero(fault.rows)
         for spoiled, first in zip(*np.unique(group[rows], return_index=True), strict=True):
@@ -241,14 +264,14 @@ def _notes(
             asked |= {(i, spoiled)} if fault.code else set()
         # Columns that tell analytes apart share one remedy, as do units.
         kind = fault.code or re.sub(r'^(in ".*" differs|is in .*, which cannot).*', "", fault.rule)
-        if kind not in kinds:
-            kinds.add(kind)
-            count = counted(len(rows), "row" if fault.code else "such row")
-            more = f" ({count})" if fault.code or len(rows) > 1 else ""
-            said[f"{table.quote(fault.column, rows[0])} {fault.rule}{more}"] = fault
+        count = counted(len(rows), "row" if fault.code else "such row")
+        more = f" ({count})" if fault.code or len(rows) > 1 else ""
+        text = f"{table.quote(fault.column, rows[0])} {fault.rule}{more}"
+        said.setdefault(kind, fault.refusal(text))
     n_groups = (group.max(initial=0) + 1) * len(faults)
-    if said and (not lenient or 2 * len(asked) > n_groups or sum(map(len, notes)) == n_groups):
-        raise Fault.refusal(said)
+    hopeless = not lenient or 2 * len(asked) > n_groups or sum(map(len, notes)) == n_groups
+    if refusals or (said and hopeless):
+        raise InputError.together([*refusals, *said.values()])
     return notes
 
 

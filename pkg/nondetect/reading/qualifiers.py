@@ -2,8 +2,9 @@
 
 import re
 from enum import IntFlag
+from functools import lru_cache
 
-from nondetect.reading.vocabulary import VOCABULARY, pattern, word_set
+from nondetect.reading.vocabulary import VOCABULARY, WORDS, pattern
 from nondetect.reading.words import folded
 
 
@@ -23,8 +24,9 @@ class Mark(IntFlag):
 
 
 BETWEEN = Mark.BELOW | Mark.UNQUANTIFIED | Mark.PRESENT
-TRUE, FALSE = word_set("true", "cells"), word_set("false", "cells")
-EMPTY = word_set("empty", "cells") | {""}
+TRUE, FALSE, EMPTY = WORDS["true"], WORDS["false"], WORDS["empty"] | {""}
+REMARK = re.compile(pattern("remark"))
+MAYBE_CONTROL = re.compile(pattern("maybe_control"))
 PHRASES = {
     BETWEEN: pattern("between"),
     Mark.BELOW: pattern("below"),
@@ -38,6 +40,7 @@ AFTER_A_SIGN = f"{pattern('limit')}|=|at"
 QUANTITATION = pattern("quantitation")
 
 
+@lru_cache(maxsize=1 << 14)
 def mark_of(text: str) -> Mark:
     """Of one qualifier or several: `U`, `ND<`, `Not Detected`, `J, E`."""
     text = folded(text).strip("* ") or folded(text)

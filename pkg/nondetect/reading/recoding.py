@@ -1,27 +1,25 @@
-"""A column of results, once the codes in its own cells have been given their meanings."""
+"""A column of results, once its own codes have their meanings; and the cells that are suspect."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nondetect.measurements import Bools
 from nondetect.reading.cells import FOOTNOTE, Cells, Marks, has
 from nondetect.reading.codes import Fault, by_code, code_key
-from nondetect.reading.flags import REMARK
-from nondetect.reading.qualifiers import Mark
+from nondetect.reading.qualifiers import REMARK, Mark
 from nondetect.reading.table import UNCLEAR, Table
 from nondetect.reading.units import is_unit
-from nondetect.reading.words import distinct, folded, matches
+from nondetect.reading.words import distinct, folded, matches, truths
 from nondetect.words import counted
 
 AROUND = re.compile(r"(\D*?)([-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?)(\D*|\s\D*\d)", re.S)
 MISSING_CODES = [-999, -9999, -99999, -999999, -999.9, -999.99]
 WITHOUT_NUMBER = ("below", "above", "missing")
 UNREADABLE = "is not a result such as 1.2, <0.5, >10, ND, 0.5 U or [2-5]. Correct any slip."
-NEXT_TABLE = "seems to head a second table. Give each table its own file or sheet."
 SAS_ZERO = (5.39e-79, 5.4e-79)  # as pandas reads it
 
 
@@ -57,7 +55,22 @@ def read_results(table: Table, name: str, flags: Marks) -> tuple[Cells, list[Fau
             if sign := re.match(r"[*†‡]+", note):
                 rows = noted & matches(column, f"[^*†‡]{re.escape(sign[0])}$")
                 faults.append(Fault(name, f'has the footnote "{note[:60]}".', rows, sign[0]))
-    return replace(cells, marks=marks), [*faults, Fault(name, UNCLEAR, cells.unclear)], assumed
+    return cells, [*faults, Fault(name, UNCLEAR, cells.unclear)], assumed
+
+
+def suspect_cells(table: Table, name: str, cells: Cells, used: Bools) -> list[Fault]:
+    bare, faults = used & (cells.marks == 0) & ~np.isnan(cells.number), []
+    equals = cells.marks == Mark.DETECT
+    if equals.any() and bare.any() and not has(cells.marks, Mark.BELOW).any():
+        rule = 'may have been "≤", which Excel turns into "=" in a plain CSV.'
+        rows = equals & matches(table.text(name), "^=")
+        faults.append(Fault(name, rule, rows, "=", ("detect", "below")))
+    if cells.units is not None and (percent := truths(pc.equal(cells.units, "%"))).any():
+        plain = bare & ~percent
+        if (cells.number[plain] <= 1).all():
+            rule = "stands among percentages, and a spreadsheet stores 5% as 0.05. Add % to it."
+            faults.append(Fault(name, rule, plain))
+    return faults
 
 
 def _unreadable(table: Table, name: str, unknown: np.ndarray) -> list[Fault]:
@@ -66,15 +79,9 @@ def _unreadable(table: Table, name: str, unknown: np.ndarray) -> list[Fault]:
     codes = [_code_in(text) if i in wrong else "" for i, text in enumerate(texts)]
     faults = []
     for code, rows in by_code(codes, which, unknown):
-        first = int(rows.argmax())
-        text, after_gap = texts[which[first]], {table.row[first] - 1, table.row[first] - 2}
-        line = table.lines([first])[0]
-        if after_gap & {*table.gaps} and all(line) and not re.search(r"\d", "".join(line)):
-            table.refuse(name, rows if len(line) > 1 else ~unknown & unknown, NEXT_TABLE)
-        if code != text:
-            faults.append(
-                Fault(name, f'has the code "{code}", whose meaning is not known.', rows, code)
-            )
+        if code != (text := texts[which[rows.argmax()]]):
+            rule = f'has the code "{code}", whose meaning is not known.'
+            faults.append(Fault(name, rule, rows, code))
         else:
             meanings = ["missing"] if re.search(r"\d|^#", text) else WITHOUT_NUMBER
             faults.append(Fault(name, UNREADABLE, rows, code, meanings))

@@ -1,5 +1,6 @@
 """Other shapes: two header rows, tables in a stack, a column for each sample, and bounds."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,20 +10,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nondetect.errors import InputError
-from nondetect.reading import headers, margins
+from nondetect.measurements import Bools
+from nondetect.reading import margins
 from nondetect.reading.cells import Cells, has
 from nondetect.reading.codes import Fault
 from nondetect.reading.grid import Grid, as_text, cell_text
-from nondetect.reading.headers import describes_another, header_words, is_bare_result
+from nondetect.reading.headers import (
+    describes_another,
+    header_words,
+    is_bare_result,
+    names_analytes,
+    says,
+    says_only,
+)
 from nondetect.reading.layout import NO_LAYOUT
 from nondetect.reading.margins import COMMON_ANALYTE, SUMMARY, is_value, like_ids
-from nondetect.reading.qualifiers import Mark
+from nondetect.reading.qualifiers import Mark, mark_of
 from nondetect.reading.table import Table
 from nondetect.reading.units import is_unit, split_header
+from nondetect.reading.vocabulary import WORDS
 from nondetect.reading.words import folded, matches, truths
 from nondetect.words import counted, some
 
-SECOND_TABLE = "heads a second table, with other columns. Give each table its own file or sheet."
+SECOND_TABLE = "seems to head a second table. Give each table its own file or sheet."
 
 
 def with_both_header_rows(grid: Grid, wanted: int | None) -> Grid:
@@ -67,47 +77,46 @@ def _joined(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
 
 
 def with_tables_apart(table: Table, grid: Grid) -> Table:
-    """A header may recur on each page. After a title or a gap, it starts another table."""
-    names = [name for name in table.columns if not name.startswith("(column ")]
-    texts = {name: column for name, column in table.columns.items() if column.type == pa.string()}
-    if not texts or not names:
-        return table
-    same = [truths(pc.equal(x, name)) for name, x in texts.items() if name in names]
-    repeats = np.sum(same, axis=0) if same else np.zeros(len(table.row), int)
-    again = repeats == len(names)
-    for index in np.flatnonzero((repeats > 0) & ~again)[:5]:
-        (line,) = table.lines([index])
-        if (
-            index
-            and all(line[: len(names)])
-            and not any(map(is_value, line))
-            and 2 * repeats[index] >= len(names)
-        ):
-            raise InputError(f'row {table.row[index]}: "{", ".join(line)[:60]}" {SECOND_TABLE}')
+    """A title or a repeated header starts another table, unless each row names its analyte."""
+    names = [x for x in table.columns if not x.startswith("(column ")]
+    repeats = np.zeros(len(table.row), np.int16)
+    for name in filter(table.is_text, names):
+        same = pc.equal(table.columns[name], re.sub(r" \(column \d+\)$", "", name))
+        repeats += truths(same) if same.true_count else False
+    again, after_gap = repeats == max(len(names), 1), np.isin(table.row, np.add(table.gaps, 1))
     first, *others = table.columns.values()
     lone = truths(first.is_valid()) & bool(others)
     for column in others:
         lone = lone & truths(column.is_null()) if lone.any() else lone
+    _check_headers(
+        table, (after_gap | np.roll(lone & after_gap, 1) | (2 * repeats >= len(names))) & ~again
+    )
     titles = lone & np.append(again[1:], False)
     top = next((line[0] for line in reversed(grid.above) if any(line)), "")
-    after_gap, long = np.isin(table.row - 1, table.gaps), any(map(headers.names_analytes, names))
+    long = table.layout.producer or any(map(names_analytes, names))
     if lone.any() and not long and (top or lone[0]):  # Titles may also stand under one header.
         named = matches(as_text(first), f"(?i)^{COMMON_ANALYTE.pattern}$")
         if top or named[0]:
             titles |= lone & ~np.append(lone[1:], True) & (named | after_gap)
-    starts = titles | (again & after_gap & ~np.roll(titles, 1))
-    if again.any() and not (starts.any() or long):  # The same samples over again are no next page.
-        labels = as_text(first).to_pylist()
-        before, after = labels[: again.argmax()], labels[again.argmax() + 1 :]
-        starts = again & (len(before) > 1 and before[:2] == after[:2] and before[0] != before[1])
+    starts = titles | (again & ~np.roll(titles, 1) & (after_gap | (not long)))
     if starts.any():
-        places = np.flatnonzero(starts)
         labels = [top or "table 1"] + [
             cell_text(first[i].as_py()) if titles[i] else f"table {n}"
-            for n, i in enumerate(places, 2)
+            for n, i in enumerate(np.flatnonzero(starts), 2)
         ]
         table = _with_parts(table, "table", labels, starts)
     return table.without(again | titles, "that repeat the header")
+
+
+def _check_headers(table: Table, suspects: Bools) -> None:
+    """A full row of words, where the rows below have results, heads a table of other columns."""
+    places = np.flatnonzero(suspects[1:-1] & (len(table.columns) > 1))[:1000] + 1
+    for index, line, below in zip(places, *map(table.lines, (places, places + 1)), strict=True):
+        over = [cell for cell, x in zip(line, below, strict=True) if is_value(x)]
+        unknown = (mark_of(x) == Mark.UNKNOWN and not table.codes.meaning("", x) for x in over)
+        worded = line[0] and not like_ids(line[:1])[0] and not any(map(is_value, line))
+        if worded and over and all(unknown):
+            raise InputError(f'row {table.row[index]}: "{", ".join(line)[:60]}" {SECOND_TABLE}')
 
 
 def _with_parts(table: Table, name: str, labels: list[str], starts: np.ndarray) -> Table:
@@ -141,8 +150,9 @@ def with_bounds(table: Table) -> Table:
 
 def with_analytes_named(grid: Grid) -> Grid:
     """A first column of analytes may have no header, or that of the samples beside it."""
-    known = matches(as_text(grid.columns[0][:200]), f"(?i)^{COMMON_ANALYTE.pattern}$").sum()
-    unnamed = header_words(grid.names[0]) <= {"sample", "id", "name", "site", "location", "test"}
+    cells = map(cell_text, grid.columns[0][:200].to_pylist())
+    known = sum(bool(COMMON_ANALYTE.fullmatch(cell.casefold())) for cell in cells)
+    unnamed = header_words(grid.names[0]) <= WORDS["of_rows"] | {"test"}
     return replace(grid, names=["Analyte", *grid.names[1:]]) if known > 1 and unnamed else grid
 
 
@@ -152,7 +162,7 @@ def sample_columns(grid: Grid, table: Table, asked: bool) -> list[int]:
     `table` has the codes. `asked` says that the layout gives that shape, so it needs no evidence.
     """
     names = list(grid.names)
-    if not (asked or any(map(headers.names_analytes, names[:3]))):
+    if not (asked or any(map(names_analytes, names[:3]))):
         return []
     if not asked and not _lists_analytes_once(grid):
         return []
@@ -164,7 +174,7 @@ def sample_columns(grid: Grid, table: Table, asked: bool) -> list[int]:
         return [j for j in places if not names[j] or is_bare_result(names[j])]
     ids = dict(zip(places, like_ids([names[j] for j in places]), strict=True))
     if not asked:
-        measures = (header_words(names[j]) & headers.RESULT or is_unit(names[j]) for j in places)
+        measures = (says(names[j], "result") or is_unit(names[j]) for j in places)
         units = {split_header(names[j])[1] for j in places}
         described = censored or any(map(describes_another, names))
         numbered = sum(ids.values()) >= max(2, len(ids) / 2)
@@ -176,25 +186,22 @@ def sample_columns(grid: Grid, table: Table, asked: bool) -> list[int]:
     if unsaid := [names[j] for j in odd if not table.codes.meaning("", names[j])]:
         rule = "is unlike the other samples, and may hold limits or summaries."
         faults = [Fault(x, rule, np.zeros(0, bool), x, ("detect", "missing")) for x in unsaid]
-        raise Fault.refusal({f'The column "{x.column}" {rule}': x for x in faults})
+        raise InputError.together(x.refusal(f'The column "{x.column}" {rule}') for x in faults)
     return [j for j in places if j not in odd or table.codes.meaning("", names[j]) != "missing"]
 
 
 def _lists_analytes_once(grid: Grid) -> bool:
     """Or up to three times, as by fraction. A column of samples or dates shows a long table."""
-    for name in grid.names:
-        said = header_words(name)
-        if said and said <= {"sample", "id", "site", "date", "well", "location", "worker", "name"}:
-            return False
-    column = grid.columns[next(j for j, x in enumerate(grid.names) if headers.names_analytes(x))]
+    if any(says_only(name, "of_rows") for name in grid.names):
+        return False
+    column = grid.columns[next(j for j, x in enumerate(grid.names) if names_analytes(x))]
     counts = pc.value_counts(column.drop_null()).field("counts").to_numpy()
     return 0 < counts.max(initial=0) <= 3
 
 
 def _describes_analytes(name: str) -> bool:
-    said, known = header_words(name), headers.STANDARD | headers.ANALYTE | headers.LIMIT
     summary = SUMMARY.fullmatch(folded(name)) or margins.MAYBE_SUMMARY.fullmatch(folded(name))
-    return bool(said & (known | {"method", "dilution"}) or summary or describes_another(name))
+    return bool(says(name, "of_analytes") or summary or describes_another(name))
 
 
 def with_a_row_for_each_result(grid: Grid, table: Table, places: list[int]) -> Table:

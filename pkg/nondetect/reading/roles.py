@@ -10,21 +10,21 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from nondetect.errors import InputError, OpenQuestion
-from nondetect.reading import headers
 from nondetect.reading.evidence import (
     belongs,
     different_cells,
-    flag_in,
     may_be_results,
+    may_be_status,
     role_of,
-    true_means_below,
+    text_twin,
+    true_means,
 )
 from nondetect.reading.flags import Flag
-from nondetect.reading.headers import header_words, is_bare_result
+from nondetect.reading.headers import header_words, is_bare_result, names_analytes, says, subject
 from nondetect.reading.layout import first_of
 from nondetect.reading.margins import is_value
 from nondetect.reading.options import ReadOptions
-from nondetect.reading.qualifiers import FALSE, TRUE
+from nondetect.reading.qualifiers import FALSE, TRUE, Mark
 from nondetect.reading.table import Table
 from nondetect.reading.units import is_unit
 
@@ -48,6 +48,7 @@ class Roles:
     Attributes:
         names_limit: Whether the option `limit` named the first of `limits`.
         rivals: Columns that could each be the limit. That is a question only if one is needed.
+        questions: About the columns that may or may not describe these results.
     """
 
     value: str
@@ -57,6 +58,7 @@ class Roles:
     limit_unit: str | None
     names_limit: bool
     rivals: Sequence[str] = ()
+    questions: Sequence[InputError] = ()
 
     @property
     def parts(self) -> dict[str, list[str]]:
@@ -83,10 +85,20 @@ def is_none(given: object) -> bool:
     return isinstance(given, str) and given.casefold() == "none"
 
 
-def which_column(role: str, names: Sequence[str], value: str) -> InputError:
-    asked = f'Which column gives the {role.replace("_", " ")} of "{value}"?'
+def which_column(role: str, names: Sequence[str], whose: str) -> InputError:
+    asked = f"Which column gives the {role.replace('_', ' ')} of {whose}?"
     message = f"{asked} Choose one of {', '.join(names)} with `{role}=COLUMN`."
     return InputError(message).asking(OpenQuestion(asked, role, {name: name for name in names}))
+
+
+def _whose(name: str, role: str, value: str) -> InputError:
+    asked = f'The column "{name}" may give the {role.replace("_", " ")} of "{value}", or of another'
+    answers = {f'Of "{value}"': name, "Of another column": "none"}
+    return InputError(
+        f"{asked} column. If it is of this one, give `{role}={name}`, and otherwise "
+        f"`drop_columns={name}`. In a wide table, call each one after its results, as in "
+        f'"{value} {role}".'
+    ).asking(OpenQuestion(f"{asked} column.", role, answers))
 
 
 def value_columns(table: Table, options: ReadOptions, taken: Collection[str]) -> list[str]:
@@ -97,12 +109,14 @@ def value_columns(table: Table, options: ReadOptions, taken: Collection[str]) ->
     if len(others) == 1:
         return others
     candidates = candidates or [name for name in others if may_be_results(table, name)]
+    if len(candidates) == 2:
+        candidates = [name for name in candidates if text_twin(table, name) not in candidates]
     if len(chosen := [name for name in candidates if is_bare_result(name)] or candidates) == 1:
         return chosen
     names = candidates or others
     asked = OpenQuestion("Which column holds the results?", "value", {x: x for x in names})
     message = f"Name the column of results with `value`: {', '.join(names[:30])}."
-    if any(map(headers.names_analytes, table.columns)) and len(candidates) > 1:
+    if any(map(names_analytes, table.columns)) and len(candidates) > 1:
         message += " If each of these is a sample, give `layout=samples_in_columns`."
     raise InputError(message).asking(asked)
 
@@ -150,32 +164,47 @@ def roles_of(
     listed = _in_layout(table, value)
     denied = {role for role in ROLES if any(map(is_none, table.names(options.get(role))))}
     found: dict[str, list[str]] = {role: [] for role in ROLES}
+    questions, others = [], []
     if not (table.layout.producer and value in table.layout.values(table.columns)):
         used = {value, *taken, *named.values(), *flags, *listed.columns}
-        for name in (name for name in table.columns if name not in used):
-            role = role_of(table, name)
-            settled = role in denied or (role in named and role != "limit")
+        others = [name for name in table.columns if name not in used]
+    evident = {name: role_of(table, name) for name in others}
+    for name, role in evident.items():
+        role = "flag" if role in ("doubtful", "prose") else role
+        if role == "control":
+            found["flag"] += [] if name in table.chosen else [name]
+        elif role and role not in denied and (role not in named or role == "limit"):
             given = flags if role == "flag" else role == "limit" and options.get("limit")
-            if role and not settled and belongs(table, name, value, role, alone, bool(given)):
+            if ours := belongs(table, name, value, role, alone, bool(given)):
                 found[role].append(name)
-    own = {flag.name: flag for flag in listed.flags if "flag" not in denied}
-    for name in own.keys() & flags.keys():  # An option may say what true means in such a column.
-        own[name] = replace(own[name], true_is_below=flags[name].true_is_below)
-    flags = flags | own | {name: flag_in(table, name, value) for name in found["flag"]}
-    for name, flag in flags.items():
-        cells = set() if table.layout.producer else different_cells(table, name)
-        validated = cells & {"j", "uj"} or ("u" in cells and "<" not in cells)
-        flags[name] = replace(flag, validated=bool(validated))
+            elif ours is None:
+                questions.append(_whose(name, role, value))
+    for flag in listed.flags if "flag" not in denied else ():
+        # An option may say what true means in such a column.
+        flags[flag.name] = replace(flag, true=flags.get(flag.name, flag).true)
+    flags |= {name: _flag(table, name, value, role=evident[name]) for name in found["flag"]}
+    flagged = any(flag.role == "flag" for flag in flags.values())
+    for name in others if "flag" not in denied else ():
+        if evident[name] in ("", "prose") and may_be_status(table, name, value, flagged):
+            flags[name] = Flag(name)
     for role in ("unit", "limit_unit"):
         if len(found[role]) > 1 and (role == "unit" or found["limit"] or "limit" in named):
-            raise which_column(role, found[role], value)
+            questions.append(which_column(role, found[role], f'"{value}"'))
     unit = named.get("unit") or (None if "unit" in denied else listed.unit)
     limit_unit = named.get("limit_unit") or next(iter(found["limit_unit"]), None)
     limits, rivals = _limit_columns(named.get("limit"), found["limit"], listed.limits)
     limits = [replace(limit, unit=limit_unit or limit.unit) for limit in limits]
     limits = [] if "limit" in denied else limits
     unit = unit or next(iter(found["unit"]), None)
-    return Roles(value, [*flags.values()], limits, unit, limit_unit, "limit" in named, rivals)
+    every = list(flags.values())
+    return Roles(value, every, limits, unit, limit_unit, "limit" in named, rivals, questions)
+
+
+def _flag(table: Table, name: str, value: str, **how: Any) -> Flag:
+    """A yes or no under "below ground" or "smoke detected" need not be about the results."""
+    ours = all(any(word.startswith(x) for word in subject(value)) for x in subject(name))
+    ours = ours and not (table.layout.producer and "listed" in how)
+    return Flag(name, true_means(table, name) if ours else Mark.NONE, **how)
 
 
 def _in_layout(table: Table, value: str) -> Roles:
@@ -184,8 +213,7 @@ def _in_layout(table: Table, value: str) -> Roles:
     if value not in values and layout.names("value"):
         return Roles(value, [], [], None, None, False)
     flags = [
-        Flag(name, None if layout.producer else flag_in(table, name, value).true_is_below, listed)
-        for name, listed in layout.code_lists(columns, value).items()
+        _flag(table, x, value, listed=its) for x, its in layout.code_lists(columns, value).items()
     ]
 
     def column(names: Any) -> str | None:
@@ -215,19 +243,19 @@ def _limit_columns(
 
 
 def _kind_of_limit(name: str) -> str:
-    if header_words(name) & headers.OF_QUANTITATION:
+    if says(name, "of_quantitation"):
         return "quantitation"
-    return "detection" if header_words(name) & headers.OF_DETECTION else "any"
+    return "detection" if says(name, "of_detection") else "any"
 
 
 def _named_flags(table: Table, options: ReadOptions) -> dict[str, Flag]:
-    flags = {} if options.get("censored") is None else {"censored": Flag("censored", True)}
+    flags = {} if options.get("censored") is None else {"censored": Flag("censored", Mark.BELOW)}
     for option, opposite in (("flag", "detected"), ("detected", "flag")):
         for name in (table.find(x) for x in table.names(options.get(option)) if not is_none(x)):
             if name in flags:
                 raise InputError(f'Name "{name}" with `flag` or `detected`, not both.')
-            flags[name] = Flag(name, option == "flag")
-            contrary = true_means_below(table, name) is (option != "flag")
+            flags[name] = Flag(name, Mark.BELOW if option == "flag" else Mark.DETECT)
+            contrary = true_means(table, name) | flags[name].true == Mark.BELOW | Mark.DETECT
             if contrary and different_cells(table, name) <= TRUE | FALSE:
                 meaning = "non-detect" if option == "flag" else "detect"
                 raise InputError(

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -21,10 +21,10 @@ from nondetect.reading.qualifiers import Mark
 from nondetect.reading.units import split_header
 from nondetect.reading.words import (
     COMPOUND,
-    distinct,
     folded,
     label_key,
     letters,
+    matches,
     renumbered,
     truths,
 )
@@ -73,7 +73,7 @@ class Table:
     places: Sequence[str] = field(default=(), metadata=UNSAVED)
     layout: Layout = field(default=NO_LAYOUT, metadata=UNSAVED)
     codes: Codes = field(default=Codes({}, {}), metadata=UNSAVED)
-    worked_out: dict[tuple[str, str], Any] = field(default_factory=dict, init=False)
+    worked_out: dict[tuple[str, str], Any] = field(default_factory=dict, metadata=UNSAVED)
 
     def named(self, name: str) -> str | None:
         """The column that the user means, if there is just one. Its unit may be left off."""
@@ -114,11 +114,35 @@ class Table:
     def text(self, name: str) -> pa.Array:
         return as_text(self.columns[self.find(name)])
 
+    def is_text(self, name: str) -> bool:
+        return pa.types.is_string(self.columns[name].type)
+
+    def remembered[T](self, name: str, work: Callable[[], T]) -> T:
+        """Something about one column, which several steps ask."""
+        key, column = (name, work.__qualname__), self.columns[name]
+        if self.worked_out.get(key, [None])[0] is not column:
+            self.worked_out[key] = column, work()
+        return self.worked_out[key][1]
+
+    def coded(self, name: str) -> tuple[pa.Array, Ints]:
+        """A column's different cells as text, and which of them each row has."""
+
+        def encoded() -> tuple[pa.Array, Ints]:
+            found = self.columns[name].dictionary_encode(null_encoding="encode")
+            return as_text(found.dictionary), found.indices.to_numpy().astype(np.intp)
+
+        return self.remembered(name, encoded)
+
     def distinct(self, name: str) -> tuple[list[str], Ints]:
-        """A column's different cells, and which of them each row has. Several steps ask."""
-        if (key := ("distinct", name)) not in self.worked_out:
-            self.worked_out[key] = distinct(self.text(name))
-        return self.worked_out[key]
+        """The same as a list, with "" for an empty cell."""
+        cells, which = self.coded(self.find(name))
+        return cells.fill_null("").to_pylist(), which
+
+    def matches(self, name: str, pattern: str) -> Bools:
+        """The rows whose whole cell does, in any letter case."""
+        cells, which = self.coded(name)
+        found = matches(cells, f"(?i)^(?:{pattern})$")
+        return found[which] if found.any() else np.zeros(len(which), bool)
 
     def lines(self, places: Iterable[int]) -> list[list[str]]:
         """A few rows, as text."""
@@ -177,7 +201,8 @@ class Table:
         if np.array_equal(rows, self.row):
             return self
         index = np.searchsorted(self.row, rows)
-        return replace(self, columns={n: c.take(index) for n, c in self.columns.items()}, row=rows)
+        columns = {name: column.take(index) for name, column in self.columns.items()}
+        return replace(self, columns=columns, row=rows, worked_out={})
 
     def without(self, unwanted: Bools, reason: str) -> Self:
         """The other rows. The reason completes "Left out: 3 ..."."""
@@ -239,8 +264,7 @@ class Table:
         return f'{place}: "{cell[:60]}"'
 
 
-def _levels(cells: list[str], narrow: Ints, given: Sequence[str]) -> tuple[Ints, NDArray[Any]]:
-    which = narrow.astype(np.intp)  # once, rather than in each use
+def _levels(cells: list[str], which: Ints, given: Sequence[str]) -> tuple[Ints, NDArray[Any]]:
     keys, counts = list(map(label_key, cells)), np.bincount(which).tolist()
     spelling: dict[str, str] = {}
     for _, cell, key in sorted(zip((-count for count in counts), cells, keys, strict=True)):

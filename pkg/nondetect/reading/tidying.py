@@ -1,7 +1,6 @@
 """From a grid of cells to a table: named columns, and only the rows that are data."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,10 +10,16 @@ import pyarrow as pa
 
 from nondetect.errors import InputError
 from nondetect.options import listed
-from nondetect.reading import headers, margins, reshaping
+from nondetect.reading import margins, reshaping
 from nondetect.reading.codes import Codes
 from nondetect.reading.grid import Grid, Opening, as_column, as_text, cell_text
-from nondetect.reading.headers import describes_another, header_words, is_bare_result
+from nondetect.reading.headers import (
+    describes_another,
+    header_words,
+    is_bare_result,
+    says,
+    says_only,
+)
 from nondetect.reading.layout import NO_LAYOUT, Layout, first_of, identified, layout_named
 from nondetect.reading.options import TableOptions
 from nondetect.reading.qualifiers import Mark, mark_of
@@ -151,26 +156,19 @@ def _with_flags(table: Table, flags: object, options: Mapping[str, object]) -> T
 
 
 def _named_columns(grid: Grid) -> dict[str, pa.Array]:
-    columns: list[tuple[str, pa.Array]] = []
-    counts, owner, previous = Counter(grid.names), "", ""
+    columns: list[tuple[str, pa.Array, int]] = []
+    run: list[str] = []  # the flags, limits and units since the last other column
     for place, (name, column) in enumerate(zip(grid.names, grid.columns, strict=True), 1):
-        if not name and column.null_count == len(column):
-            continue
-        if not describes_another(name):
-            owner = split_header(name)[0]
-        elif counts[name] > 1 and not describes_another(grid.names[0]):
-            # Lead, Flag, Zinc, Flag; or Result, Unit, LOD, Unit
-            of_limit = header_words(previous) & headers.LIMIT and header_words(name) & headers.UNIT
-            again = f"{owner} {name}" in dict(columns)
-            name = f"{previous if of_limit and again else owner} {name}"
-        columns.append((name or f"(column {place})", column))
-        previous = name
+        if name in run and says(name, "unit") and says(run[-1], "limit"):
+            name = f"{run[-1]} {name}"  # Result, Unit, LOD, Unit
+        run = [*run, name] if describes_another(name) else []
+        if name or column.null_count < len(column):
+            columns.append((name or f"(column {place})", column, place))
     # Neither of two different columns with one name may pass for it.
-    first = dict(reversed(columns))
-    twice = {
-        name for name, column in columns if column is not first[name] and column != first[name]
-    }
-    return {f"{x} (column {i})" if x in twice else x: c for i, (x, c) in enumerate(columns, 1)}
+    first = {name: column for name, column, _ in reversed(columns)}
+    again = ((name, column) for name, column, _ in columns if column is not first[name])
+    twice = {name for name, column in again if describes_another(name) or column != first[name]}
+    return {f"{x} (column {place})" if x in twice else x: c for x, c, place in columns}
 
 
 def _no_blank_rows(table: Table) -> Table:
@@ -189,7 +187,7 @@ def _no_more_headers(table: Table) -> Table:
     top = table.lines(range(min(2, len(table.row))))
     if len(top) < 2:
         return table
-    if len(top[0]) > 1 and all(re.fullmatch(r"\d+[sdn]", cell) for cell in top[0]):
+    if len(top[0]) > 1 and re.fullmatch(r"(\d+[sdn])+", "".join(top[0])):
         return table.at(table.row[1:])
     if not margins.is_units_row(*top):
         return table
@@ -209,11 +207,10 @@ def _rows_of_limits_as_columns(table: Table) -> Table:
     labels = list(map(cell_text, table.columns[first].take(ends).to_pylist()))
     added, taken = {}, np.zeros(size, dtype=bool)
     for index, label in zip(ends, labels, strict=True):
-        said = header_words(label)
-        limit = said & headers.LIMIT and describes_another(label) and not said & headers.CENSORED
+        limit = says(label, "limit") and describes_another(label) and not says(label, "censored")
         limit = limit and mark_of(label) == Mark.UNKNOWN
         # DL and RL are also people's initials.
-        if len(label) < 3 or labels.count(label) > 1 or not (limit or _is_standard(said)):
+        if len(label) < 3 or labels.count(label) > 1 or not (limit or _is_standard(label)):
             continue
         (line,) = table.lines([index])
         for name, cell in zip(table.columns, line, strict=True):
@@ -225,14 +222,10 @@ def _rows_of_limits_as_columns(table: Table) -> Table:
     return replace(table, columns={**table.columns, **added}).without(taken, "with limits")
 
 
-def _is_standard(said: frozenset[str]) -> bool:
+def _is_standard(label: str) -> bool:
     """Such as "OSHA PEL" or "Action level". One word such as "Screening" may be a place."""
-    worded = {word for word in said if not word.isdecimal()}
-    known = headers.STANDARD | headers.OF_STANDARDS
-    sure = worded & headers.EXPOSURE_LIMIT or (
-        len(worded) > 1 and worded & {"level", "limit", "value"}
-    )
-    return bool(sure) and worded <= known and bool(worded & (headers.STANDARD | {"exposure"}))
+    sure = says(label, "exposure_limit") or (says(label, "level") and len(header_words(label)) > 1)
+    return sure and says_only(label, "standard_or_exposure", "of_standards")
 
 
 def _no_totals(table: Table, lone_names: bool) -> Table:

@@ -1,7 +1,9 @@
 """Units as laboratories spell them, and the factors between them."""
 
 import re
+import tomllib
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,90 +11,26 @@ import numpy as np
 from nondetect.measurements import Floats
 from nondetect.reading.words import folded
 
-# In lower case, since laboratories write MG/L; `CASED` first spells out what case alone would tell.
-# Turning parts per million into mg/m3 needs a molar mass, and normal cubic metres a temperature.
-DEFINITIONS = """
-p- = 1e-12
-n- = 1e-9
-u- = 1e-6
-m- = 1e-3
-c- = 1e-2
-d- = 1e-1
-k- = 1e3
-mega- = 1e6
-giga- = 1e9
-g = [mass]
-m = [length]
-l = dm ** 3
-cc = cm ** 3
-in = 2.54 cm
-ft = 12 in
-normal_m = [normal_length]
-standard_m = [standard_length]
-mol = [substance]
-eq = [charge]
-s = [conductance] = mho
-bq = [activity]
-ci = 3.7e10 bq
-sv = [dose]
-h = [time] = hr
-sec = h / 3600
-f = [fibres] = fiber = fibre = fibers = fibres
-cfu = [colonies]
-mpn = [probable_number]
-sample = [samples] = filter = tube = wipe
-ppm = [parts] = ppmv
-ppb = ppm / 1000 = ppbv
-percent = 10000 ppm
-"""
-PREFIXED = {"g", "m", "l", "mol", "eq", "s", "bq", "ci", "sv"}  # MF is no thousandth of a fibre.
-CASED = {
-    r"\bM(?=Bq|Ci\b|Sv\b)": "mega",
-    r"\bG(?=Bq)": "giga",
-    r"\bP(?=Bq)": "peta",
-    r"\bM(?=BQ)": "mega_or_m",
-    r"^([munpµμ])M$": r"\1mol/l",
-}
+SPELLINGS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 PER = r"[mdu]?l|\w*m[23]|[cdn]?m|cc|(?:ft|in)[23]|[mk]?g|sample|filter|wipe"
 RATIO = rf"[^\W\d]{{1,9}} ?/ ?(?:\d+ ?)?(?:{PER})"
 NAMED = r"pp[mbt]v?|%|percent|db ?\(?[ac]?\)?|[nf]tu|fnu|[pnum]g|(?:deg |°)[cf]"
 UNIT = re.compile(rf"(?:{RATIO}|{NAMED})(?: (?:as \w+|dry|wet|dw|ww|creatinine)(?: weight| wt)?)?")
-ID = re.compile(r"[^/]*\d\d\d[^/]*")
+ID = re.compile(r"[^/]*\d\d\d[^/]*|[-<>.,\d ]*")
 IN_BRACKETS = re.compile(r"(.*?)[\s,]*[(\[]\s*(.+?)\s*[)\]]")
 AMOUNT = r"(mcg|[pnuµμm]g)[ _./]{0,3}(?:per[ _.])?([md]?l|m[\^.]?[3³]|k?g)"
 SUFFIX = re.compile(rf"(.+?)[ _.,]+(?:in )?(?:(pp[mb])|{AMOUNT})[ _.]*", re.I)
 WITHIN = re.compile(r"(?<![^\W_])(?:mcg|[pnuµμm]g) ?/ ?(?:[md]?l|m\^?[3³]|k?g)(?![^\W_])", re.I)
 NOISE = re.compile(r"(?:(.+?)[ _.,]+)?(dB ?(?:[AC]|\([AC]\))?)")  # In this case: DBA is a chemical.
-RESPELLINGS = {
-    r"â|\^|\*\*|^[(\[](?=.*[)\]]$)|(?<!\(.)[)\]]$|\.$": "",  # Â comes from a wrong encoding.
-    "μ|micro|mc(?=g)": "u",
-    "\u2212": "-",
-    "milli": "m",
-    "nano": "n",
-    "kilo": "k",
-    "becquerels?": "bq",
-    "gram(?:me)?s?": "g",
-    "lit(?:er|re)s?": "l",
-    r"cu(?:bic|\.)? ?m(?:eters?|etres?)?\b": "m3",
-    r"^db ?\(?([ac])\)?$": r"db\1",
-    r"[ .·](l|kg|g)-1$": r"/\1",
-    r"[ .·]m-3$": "/m3",
-    r"[ _]per[ _]| ?/ ?": "/",
-    r"^([pnum]g)[ _.]?(l|m3|kg)$": r"\1/\2",
-    r"(/\d+) ": r"\1",
-    r"/ ?(?:nm3|m3 ?\(?n)\b": "/normal_m3",
-    r" as(?=[a-z])": " as ",
-    r"/sm3\b": "/standard_m3",
-}
 
 
 @lru_cache(maxsize=4096)
 def spelled(unit: str) -> str:
     """One spelling for µg/m³, UG/M3, ug/m^3, µg m-3 and micrograms per cubic metre."""
-    for pattern, replacement in CASED.items():
+    for pattern, replacement in SPELLINGS["cased"].items():
         unit = re.sub(pattern, replacement, unit.strip())
     text = folded(unit)
-    for pattern, replacement in RESPELLINGS.items():
+    for pattern, replacement in SPELLINGS["respellings"].items():
         text = re.sub(pattern, replacement, text)
     return text
 
@@ -101,6 +39,7 @@ def is_unit(text: str) -> bool:
     return len(text) < 50 and not ID.fullmatch(text) and UNIT.fullmatch(spelled(text)) is not None
 
 
+@lru_cache(maxsize=1 << 14)
 def split_header(name: str) -> tuple[str, str]:
     """`Lead (mg/L)` and `lead_mg_L` give a name and a unit. Most headers give no unit."""
     if (found := IN_BRACKETS.fullmatch(name)) and is_unit(found[2]):
@@ -125,7 +64,7 @@ def factor(unit: str, target: str) -> float:
 
 def converted(values: Floats, factors: Floats) -> Floats:
     """Rounded to 14 digits, so that 9 ug/L and 0.009 mg/L become the very same number."""
-    result, changed = values.copy(), np.flatnonzero(factors != 1)
+    result, changed = values.copy(), np.flatnonzero((factors != 1) & np.isfinite(values))
     if not len(changed):
         return result
     with np.errstate(all="ignore"):
@@ -152,7 +91,7 @@ def _quantity(word: str) -> Any:
     """One of a unit such as dm2, or None. A power takes in the prefix."""
     name, power = word.rstrip("23"), int(word[-1]) if word[-1] in "23" else 1
     readings = _registry().parse_unit_name(name)
-    known = [x + unit for x, unit, _ in readings if not x or unit in PREFIXED]
+    known = [x + unit for x, unit, _ in readings if not x or unit in SPELLINGS["prefixed"]]
     # To pint a last s is a plural, but "ms" is not metres.
     exact = [x for x in known if x == name] or ([] if name in ("ms", "gs") else known)
     return _registry().Quantity(1.0, exact[0]) ** power if exact else None
@@ -163,5 +102,5 @@ def _registry() -> Any:
     import pint
 
     registry: Any = pint.UnitRegistry(None)
-    registry.load_definitions(DEFINITIONS.splitlines())
+    registry.load_definitions(SPELLINGS["definitions"].splitlines())
     return registry

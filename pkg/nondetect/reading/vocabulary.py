@@ -7,8 +7,14 @@ from pathlib import Path
 VOCABULARY = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
-def word_set(name: str, section: str = "headers") -> frozenset[str]:
-    return frozenset(VOCABULARY[section][name].split())
+def _words(name: str) -> frozenset[str]:
+    listed = VOCABULARY["words"][name].split()
+    return frozenset(
+        x for word in listed for x in (_words(word.lower()) if word.isupper() else [word])
+    )
+
+
+WORDS = {name: _words(name) for name in VOCABULARY["words"]}
 
 
 def pattern(name: str) -> str:

@@ -19,11 +19,8 @@ COMPOUND = re.compile(r"(?<![^\W_])(?:CO|HF|CS|CN)(?![^\W_])")
 
 
 def folded(text: str) -> str:
-    text = (
-        text
-        if text.isascii()
-        else re.sub(f"[{INVISIBLE}]", "", unicodedata.normalize("NFKC", text))
-    )
+    if not text.isascii():
+        text = re.sub(f"[{INVISIBLE}]", "", unicodedata.normalize("NFKC", text))
     return " ".join(text.casefold().split())
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from nondetect.measurements import Measurements
 from nondetect.reading import Table
+from nondetect.reading.words import letters
 from nondetect.words import some
 
 # Matched against a header's letters and digits, in lower case.
@@ -21,7 +22,7 @@ STRATA = re.compile(r"strat(um|a)(id)?")
 
 def noting_weights(data: Measurements, table: Table, used: Collection[str] = ()) -> Measurements:
     """With a remark, if need be. `used` are the columns that the analysis has another use for."""
-    plain = {name: re.sub(r"[\W_]", "", name).lower() for name in table.columns}
+    plain = {name: letters(name) for name in table.columns}
     designed = any(OF_DESIGN.fullmatch(x) or STRATA.fullmatch(x) for x in plain.values())
     found = [
         name
