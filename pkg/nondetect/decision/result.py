@@ -23,6 +23,7 @@ from nondetect.reading.headers import subject
 from nondetect.reading.units import split_header
 from nondetect.records import record
 from nondetect.results.draws import Draws
+from nondetect.results.notes import Note
 from nondetect.results.result import BayesianResult, Result
 from nondetect.results.sampling import Recipe
 from nondetect.results.table import (
@@ -186,6 +187,8 @@ class Audit(Result):
         assessors = sorted(set(given.assessor[used])) if assessor else []
         chosen = [used, *(used & (given.assessor == name) for name in assessors)]
         totals = totals_of(answer, each, chosen)
+        account = " ".join([question.data.account(), *question.data.assumed])
+        totals.note(Note("account", account), 0, totals.quantities[:1])
         labels: dict[str, NDArray[Any]] = {
             name: values[given.group] for name, values in question.data.labels.items()
         }

@@ -35,5 +35,6 @@ AUDIT = Wording[Audit](
     details=audit.details,
     paragraph=audit.paragraph,
     views=audit.views,
+    told={"account"},
     plots=_plots,
 )
