@@ -80,7 +80,7 @@ def test_ordinary_columns_and_rows_raise_no_question(text):
     [
         ("NO3,NO3_cen / 1,TRUE / 2,FALSE", {}, "<1 2"),
         ("NO2,NO2_detected / 1,no / 2,yes", {}, "<1 2"),
-        ("Result,Result Rejected / <1,N / 2,- / 9,Y", {}, "<1 2"),
+        ("Result,Result Rejected / <1,N / 2,'- / 9,Y", {}, "<1 2"),
         ("Result,Sample Type / <1,Normal / 2,Normal / 9,Blank; Field", {}, "<1 2"),
         ("Result_Value,Result_Method,Result_Parameter_Name / <1,EPA200.8,Zn / 2,E6,Zn", {}, "<1 2"),
         ("Lead.orig,Lead,Censored / <1,1,TRUE / 2,2,FALSE / 3,3,FALSE", {}, "<1 2 3"),

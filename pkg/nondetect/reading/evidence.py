@@ -156,6 +156,8 @@ def may_be_status(table: Table, name: str, value: str, flagged: bool) -> bool:
         return False
     numbered, about = "any:number" in facts, subject(name)
     terse = "all:short" in facts and (not numbered or _are_few_digits(table, name))
+    if numbered and about == subject(value) and not says(name, "describing"):
+        return False  # the same results over again
     if subject(value):
         called_after = subject(value) <= about and not is_analyte(" ".join(about - subject(value)))
     else:
@@ -222,7 +224,8 @@ def belongs(
     if about and about <= WORDS["of_sampling"]:
         return False
     # With no name to go by, it can only be trusted if there is nothing else that it could describe.
-    if not any(may_be_results(table, other) for other in others):
+    rivals = (x for x in others if not subject(x) or subject(x) != subject(value))
+    if not any(may_be_results(table, other) for other in rivals):
         return not (given and role == "limit")
     return False if given else None
 

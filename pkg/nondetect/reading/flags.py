@@ -18,7 +18,6 @@ ONLY_AS_FLAGS = {
     "right": Mark.ABOVE,
     rf"(>=?|≥|above) ?{pattern('acronym')}": Mark.DETECT,  # the opposite of <LOD
     r"(>|above) ?(the )?(detection|reporting) limit": Mark.UNKNOWN,  # a detect, or off the scale
-    pattern("absent"): Mark.NONE,  # It is the flag that is missing.
 }
 FALSE_MEANS = {Mark.BELOW: Mark.DETECT, Mark.DETECT: Mark.BELOW, Mark.REJECTED: Mark.QUALIFIED}
 
@@ -99,4 +98,5 @@ def _meaning(table: Table, flag: Flag, code: str, truths: dict[str, Mark]) -> Ma
     if flag.role == "doubtful":
         return Mark.UNKNOWN
     special = (mark for text, mark in ONLY_AS_FLAGS.items() if re.fullmatch(text, key))
-    return truths.get(key) or next(special, mark_of(key))
+    mark = truths.get(key) or next(special, mark_of(key))
+    return Mark.NONE if mark == Mark.ABSENT else mark  # It is the flag that is missing.
