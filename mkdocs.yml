@@ -44,6 +44,7 @@ nav:
       - Limits: limits.md
   - Methods:
       - The five sources: methods.md
+      - Reading: methods/reading.md
       - fit: methods/fit.md
       - decide: methods/decide.md
       - Shifts and mixtures: methods/shifts.md

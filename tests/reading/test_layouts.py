@@ -63,7 +63,10 @@ def shown(lower, upper):
         ("determinand,value,censoring / CD,1,D / CD,3,", "<1 3"),
         ("RsAna;CdRqAna;LdAna;LqAna / 3;10;1;3 / 3;7;1;3 / 4;1;1;3 / 9;3;; / 1;0;;", "<3 1-3 4 >9"),
         ("resVal,resType,resLOD,resLOQ / ,LOD,1,3 / ,LOQ,1,3 / 4,VAL,1,3", "<1 <3 4"),
-        ("resVal,resType,resULWR,resUnit / ,AWR,9,G062A / 4000,VAL,9000,G051A / 5,VAL,9,G062A", ">9 4 5"),
+        (
+            "resVal,resType,resULWR,resUnit / ,AWR,9,G062A / 4000,VAL,9000,G051A / 5,VAL,9,G062A",
+            ">9 4 5",
+        ),
         ("report_result_value,report_result_limit,detect_flag / 0.5,1,N / 2,1,Y", "<1 2"),
         ("resultQualifier.notation,result / <,1 / ,2", "<1 2"),
         ("PARAMETER,RESULT_LETTER,RESULT,SAMPLE_CLASS / Zn,M,2,Regular / Zn,,9,Spike", "2"),

@@ -138,6 +138,16 @@ def test_a_comment_is_a_question_only_where_it_would_change_the_reading():
     ]
 
 
+def test_a_label_that_is_typed_once_belongs_to_its_block():
+    text = "crew,x,flag / a,1,U / ,2, / ,3, / b,4,J / ,5,"
+    data = read_measurements(file(text), by="crew")
+    assert data.labels["crew"][data.group].tolist() == list("aaabb")
+    assert data.below.tolist() == [True, False, False, False, False]
+    assert "label above it (3 rows)" in data.assumed[0]
+    assert read(text, where="crew=b") == "4 5"
+    assert read_measurements(file("crew,x / a,1 / a,2 / ,3 / b,4 / ,5"), by="crew").n_groups == 3
+
+
 def test_letters_with_several_meanings_are_questions():
     assert asked("x,qualifier / 1,U / 2,J / 3,E / 4,R") == ["E", "R"]
 

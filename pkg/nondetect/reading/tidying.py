@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nondetect.errors import InputError
 from nondetect.options import listed
@@ -27,6 +28,7 @@ from nondetect.reading.sources import Source, open_grid
 from nondetect.reading.table import Table
 from nondetect.reading.units import is_unit, split_header
 from nondetect.reading.words import distinct, folded, letters, matches, truths
+from nondetect.words import counted
 
 TOTALS = "with totals or footnotes"
 LAST_ROWS = 30  # Totals and footnotes must be among these.
@@ -60,6 +62,7 @@ def open_table(source: Source, options: TableOptions, lone_names: bool = False) 
     else:
         table = _tidied(grid, table, lone_names)
     _check_columns(table, layout)
+    table = _filled_down(table, options)
     dropped = map(table.named, listed(layout["options"].get("drop_columns")))
     table, flags = table.without_columns([*filter(None, dropped)]), options.get("censored")
     return table if flags is None else _with_flags(table, flags, options)
@@ -132,6 +135,25 @@ def _check_columns(table: Table, layout: Layout) -> None:
             f'The layout needs a column "{listed(lacking[-1])[0]}", which the table lacks. Mend '
             "the layout, or leave out `layout`."
         )
+
+
+def _filled_down(table: Table, options: Mapping[str, Any]) -> Table:
+    """A label may be typed only on the first row of each block, as merged cells are saved."""
+    chosen = [re.split("!?=", str(x))[0] for x in listed(options.get("where"))]
+    named = {table.named(str(x)) for x in (*table.names(options.get("by")), *chosen)}
+    for name, column in table.columns.items():
+        labelling = name in named or says_only(name, "of_blocks", "naming")
+        if not (labelling and column.null_count and column[0].is_valid) or says(name, "describing"):
+            continue
+        starts = np.flatnonzero(truths(column.is_valid()))
+        lengths, labels = np.diff(starts, append=len(column)), column.take(starts)
+        repeated = pc.equal(labels[1:], labels[:-1]).true_count
+        if not repeated and np.mean(lengths > 1) >= 0.5 and (len(starts) > 1 or name in named):
+            rows = counted(column.null_count, "row")
+            said = f'Each empty "{name}" was given the label above it ({rows}).'
+            columns = {**table.columns, name: pc.fill_null_forward(column)}
+            table = replace(table, columns=columns, assumed=[*table.assumed, said])
+    return table
 
 
 def _with_flags(table: Table, flags: object, options: Mapping[str, object]) -> Table:

@@ -58,6 +58,8 @@ def factor(unit: str, target: str) -> float:
     """What a value in `unit` is multiplied by to be in `target`; NaN if it cannot be."""
     if spelled(unit) == spelled(target):
         return 1.0
+    if not (unit and target):  # pint takes a while to load.
+        return np.nan
     (size, kind), (target_size, target_kind) = _parsed(unit), _parsed(target)
     return float(f"{size / target_size:.14g}") if kind == target_kind else np.nan
 
