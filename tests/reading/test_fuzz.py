@@ -33,9 +33,9 @@ def like(schema):
     if isinstance(schema, dict):
         keys = st.lists(st.sampled_from(sorted(schema)), max_size=3, unique=True)
         return keys.flatmap(lambda ks: st.fixed_dictionaries({k: like(schema[k]) for k in ks}))
-    if isinstance(schema, list):
+    if isinstance(schema, list) and isinstance(schema[0], dict):
         return st.lists(like(schema[0]), max_size=2)
-    return st.sampled_from(sorted(schema)) if isinstance(schema, set) else WORDS | ANYTHING
+    return st.sampled_from(schema) if isinstance(schema, list) else WORDS | ANYTHING
 
 
 def read_or_refuse(text, **options):

@@ -2,8 +2,8 @@
 
 sources, delimited and workbooks open a source; tidying and reshaping make it a table. A layout, or
 else evidence, gives each column its role. cells, flags, limits and columns turn them into
-intervals, and measuring divides those into groups. What words mean is data: see vocabulary.toml
-and layouts/.
+intervals, and measuring divides those into groups. What words mean is data: see the TOML
+files here and in layouts/.
 """
 
 from nondetect.reading.exposure_limits import exposure_limits

@@ -35,24 +35,18 @@ def read_delimited(content: bytes, opening: Opening) -> Grid:
     # Of the comments at the top, only the last can be a header.
     comments = COMMENTS.match(content)
     ignored = comments[0].splitlines(keepends=True)[:-1] if comments else []
-    ignored = (
-        content.splitlines(keepends=True)[: opening.header_row - 1]
-        if opening.header_row
-        else ignored
-    )
+    if opening.header_row:
+        ignored = content.splitlines(keepends=True)[: opening.header_row - 1]
     content, skipped = content[sum(map(len, ignored)) :], len(ignored)
     separator = max([*SEPARATORS, ONE_COLUMN], key=lambda candidate: _fit(content, candidate))
     top = _top(content, separator)
     if not any(map(any, top)):
         raise InputError("The data have no rows.")
-    header, names = (0, top[0]) if opening.header_row else _header(top, separator)
-    above = (
-        [[cell.strip() for cell in row] for row in _rows(b"".join(ignored), separator)]
-        if opening.header_row
-        else []
-    )
-    if above:
-        names = names + [""] * (max(map(len, top)) - len(names))
+    header, names = _header(top, separator)
+    above = top[:header]
+    if opening.header_row:
+        header, names = 0, top[0] + [""] * (max(map(len, top)) - len(top[0]))
+        above = _top(b"".join(ignored), separator)
     if len(names) > 100 or len(content) > sizes.MOST_CELLS:  # Counting lines takes time.
         sizes.check_table(max(content.count(b"\n"), content.count(b"\r")), len(names))
     columns = None if separator == " " else _regular(content, separator, header, len(names))
@@ -60,25 +54,25 @@ def read_delimited(content: bytes, opening: Opening) -> Grid:
     # Exports write ="007" to stop a spreadsheet from making it 7.
     if b'"' in content and b'="' in content:
         columns = [pc.replace_substring_regex(x, '^="(.*)"$', r"\1") for x in columns]
-    cells = "\n".join(cell for row in top[header + 1 :] for cell in row)
-    comma, point = (
-        re.search(rf"(?m)^[<> ]*-?(0{mark}\d+|\d+{mark}(\d\d?|\d{{4,}}))$", cells)
-        for mark in (",", r"\.")
-    )
-    commas_likely = separator == ";" and re.search(r"\d,\d", cells)
-    decimal = "." if point else "," if comma or commas_likely else ""
-    decimal = decimal or (MAYBE_COMMA if separator == ";" else "")
+    decimal = _decimal_mark(top[header + 1 :], separator)
     remarks = []
     if separator not in (",", ONE_COLUMN):
         remarks.append(f"Columns are separated by {SEPARATORS[separator]}.")
     if decimal == ",":
         remarks.append("Numbers have a decimal comma.")
     columns = [trimmed(column) for column in columns]
-    assumed = [f"The text was read as {encoding}; `encoding` names another."] if encoding else []
-    above += top[:header]
-    return Grid(
-        names, columns, skipped + header + 1, decimal, remarks, above=above, assumed=assumed
-    )
+    said = [f"The text was read as {encoding}; `encoding` names another."]
+    said = [] if encoding.startswith("utf-8") else said
+    return Grid(names, columns, skipped + header + 1, decimal, remarks, above=above, assumed=said)
+
+
+def _decimal_mark(rows: list[list[str]], separator: str) -> str:
+    """The one that these rows suggest, if any."""
+    cells = "\n".join(cell for row in rows for cell in row)
+    for mark in ".,":
+        if re.search(rf"(?m)^[<> ]*-?(0[{mark}]\d+|\d+[{mark}](\d\d?|\d{{4,}}))$", cells):
+            return mark
+    return "" if separator != ";" else "," if re.search(r"\d,\d", cells) else MAYBE_COMMA
 
 
 def _header(top: list[list[str]], separator: str) -> tuple[int, list[str]]:
@@ -101,35 +95,19 @@ def as_utf8(content: bytes) -> bytes:
 
 
 def _decoded(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """As UTF-8, and the name of the encoding if it was another."""
-    if encoding:
-        try:
-            return content.decode(encoding).encode(), _unless_utf8(encoding)
-        except (LookupError, UnicodeError) as error:
-            raise InputError(
-                f'The file cannot be read with `encoding` "{encoding}": {error}.'
-            ) from None
-    if content.isascii():  # It has nothing to convert, and two copies of a large file are slow.
-        return content, ""
-    # Short tables mislead its guess by language, so it is only to see which encoding fits.
-    text = from_bytes(
-        content,
-        steps=1,
-        chunk_size=1,
-        threshold=9,
-        cp_isolation=ENCODINGS,
-        preemptive_behaviour=False,
-    ).best()
-    if text is None:
-        raise InputError(
-            "The file is not text or another known kind. If it is text, name its `encoding`."
-        )
-    return text.output(), _unless_utf8(text.encoding)
-
-
-def _unless_utf8(encoding: str) -> str:
-    name = codecs.lookup(encoding).name
-    return "" if name.startswith("utf-8") else name
+    """As UTF-8, and the name of the encoding that it had."""
+    if not encoding and content.isascii():  # Two copies of a large file are slow.
+        return content, "utf-8"
+    if not encoding:
+        # Short tables mislead its guess by language, so it is only to see which encoding fits.
+        fits = from_bytes(content, 1, 1, 9, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+        if (text := fits.best()) is None:
+            raise InputError("The file is not text or another known kind. Name any `encoding`.")
+        return text.output(), codecs.lookup(text.encoding).name
+    try:
+        return content.decode(encoding).encode(), codecs.lookup(encoding).name
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f'The file is not in the `encoding` "{encoding}": {error}.') from None
 
 
 def _rows(content: bytes, separator: str, strict: bool = False) -> Iterator[list[str]]:

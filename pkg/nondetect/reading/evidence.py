@@ -1,10 +1,8 @@
 """What a column evidently is, going by its name, its place and its cells."""
 
 import re
-import tomllib
 from collections import Counter
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -25,10 +23,10 @@ from nondetect.reading.margins import COMMON_ANALYTE, is_result
 from nondetect.reading.qualifiers import EMPTY, FALSE, MAYBE_CONTROL, REMARK, TRUE, Mark, mark_of
 from nondetect.reading.table import Table
 from nondetect.reading.units import is_unit, split_header
-from nondetect.reading.vocabulary import WORDS
+from nondetect.reading.vocabulary import WORDS, knowledge
 from nondetect.reading.words import distinct, folded
 
-EVIDENCE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+EVIDENCE = knowledge("evidence")
 SAMPLED_CELLS = 300
 NINES = str.maketrans("012345678", "9" * 9)  # Numbers of one shape are of one kind.
 MOST_CODES = 12  # in a column of statuses

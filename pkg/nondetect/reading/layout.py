@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, cached_property, lru_cache
@@ -14,6 +14,7 @@ from nondetect.options import listed
 from nondetect.options.kinds import is_file
 from nondetect.reading.codes import Codes, code_key
 from nondetect.reading.qualifiers import BETWEEN, Mark
+from nondetect.reading.vocabulary import knowledge
 from nondetect.reading.words import letters
 from nondetect.words import suggestion
 
@@ -31,40 +32,9 @@ MEANINGS = {
     "above": Mark.ABOVE,
     "detect": Mark.QUALIFIED,
 }
-LIMIT_KINDS = ("any", "detection", "quantitation", "reporting", "upper", "other")
-# What each key may hold: a type, some choices, or a table of further keys.
-NAMES = (str, list)  # one, or several
-SCHEMA: dict[str, Any] = {
-    "version": int,
-    **dict.fromkeys(["title", "source", "base"], str),
-    "identify": list,
-    "file": {
-        "header_row": int,
-        "header_rows": {1, 2},
-        "samples_in": {"rows", "columns"},
-        "decimal": {".", ","},
-    },
-    "options": {
-        **dict.fromkeys(["value", "flag", "detected", "drop_columns"], NAMES),
-        **dict.fromkeys(["encoding", "unit", "limit_unit", "to_unit"], str),
-        "limit": (str, int, float, list),
-        "sheet": (str, int),
-        "filled": {"half", "sqrt2"},
-        "date_order": {"dmy", "mdy"},
-    },
-    "columns": dict.fromkeys(["value", "unit", "lower", "upper", "separate", "statistic"], NAMES),
-    "limits": [{**dict.fromkeys(["column", "unit", "kind_column"], NAMES), "kind": {*LIMIT_KINDS}}],
-    "limit_kinds": dict.fromkeys(LIMIT_KINDS, NAMES),
-    "flags": [
-        {
-            **dict.fromkeys(["column", "next", *MEANINGS], NAMES),
-            "separators": str,
-            "other": {*MEANINGS},
-        }
-    ],
-    "codes": dict,
-    "units": dict,
-}
+SCHEMA = knowledge("layout")
+LIMIT_KINDS = tuple(SCHEMA["limit_kinds"])
+TYPES = {"text": str, "whole": int, "names": str | list, "lists": list, "table": dict}
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +144,7 @@ def first_of(names: Any, columns: Collection[str], part: str = "") -> str | None
 def built_in() -> dict[str, Layout]:
     found = {}
     for path in sorted(Path(__file__).with_name("layouts").glob("*.toml")):
-        content = tomllib.loads(path.read_text(encoding="utf-8"))
+        content = knowledge(f"layouts/{path.stem}")
         producer = content["title"] if "identify" in content else ""
         found[path.stem] = Layout(content, {"base": path.stem}, producer)
     return found
@@ -226,19 +196,16 @@ def check(value: Any, schema: Any, where: str) -> None:
             if key not in schema:
                 raise InputError(f'There is no key "{key}" in {where}. {suggestion(key, schema)}')
             check(inner, schema[key], f'"{key}"')
+    elif isinstance(schema, list) and not isinstance(schema[0], dict):
+        if value not in schema:
+            raise InputError(f"{where} must be one of {', '.join(map(str, schema))}.")
     elif isinstance(schema, list) and isinstance(value, list):
         for entry in value:
             check(entry, schema[0], where)
-    elif isinstance(schema, set):
-        if value not in list(schema):
-            raise InputError(f"{where} must be one of {', '.join(sorted(map(str, schema)))}.")
-    elif (
-        isinstance(schema, dict | list) or not isinstance(value, schema) or _has_more(value, schema)
+    elif not isinstance(schema, str) or not isinstance(
+        value, TYPES.get(schema, str | int | float | list)
     ):
         raise InputError(f"{where} cannot be {value!r:.60}. Write names and codes in quotes.")
-
-
-def _has_more(value: Sequence[Any] | Mapping[str, Any], schema: Any) -> bool:
-    """Whether a list of names, or a table of them, holds anything but text."""
-    items = value.values() if isinstance(value, Mapping) else listed(value)
-    return schema in (NAMES, dict) and not all(isinstance(item, str) for item in items)
+    elif schema in ("names", "table"):
+        for item in value.values() if schema == "table" else listed(value):
+            check(item, "text", where)

@@ -52,13 +52,12 @@ def like_ids(labels: Sequence[str]) -> list[bool]:
 def header_under_heading(rows: Sequence[Row]) -> int | None:
     """A laboratory's heading may name the samples, above a header that describes the analytes."""
     for index, row in enumerate(rows[:40]):
-        if index and any(map(names_analytes, row[:3])) and not any(map(is_value, row)):
-            named = [
-                j for j, x in enumerate(row) if x and not (is_bare_result(x) or row.count(x) > 1)
-            ]
-            headed = any(
-                sum(map(bool, line[named[-1] + 1 :])) > 1 for line in rows[:index] if named
+        if index and not any(map(is_value, row)) and any(map(names_analytes, row[:3])):
+            own = (
+                j for j, x in enumerate(row) if row.count(x) == 1 and x and not is_bare_result(x)
             )
+            last = max(own, default=len(row))
+            headed = any(sum(map(bool, line[last + 1 :])) > 1 for line in rows[:index])
             return index if headed and any(map(describes_another, row)) else None
     return None
 

@@ -37,13 +37,16 @@ SECOND_TABLE = "seems to head a second table. Give each table its own file or sh
 
 def with_both_header_rows(grid: Grid, wanted: int | None) -> Grid:
     """Analytes may stand above "Result" and "Qual", or above their units."""
-    size = len(grid.names)
-    below = [cell_text(column[0].as_py()) for column in grid.columns]
+    size, rows = len(grid.names), zip(*(x[:2].to_pylist() for x in grid.columns), strict=True)
+    below, *data = (list(map(cell_text, row)) for row in rows)
     above = [*(grid.above[-1] if grid.above else []), *[""] * size][:size]
-    if wanted == 2 or (not wanted and _is_second_row(below) and not all(grid.names)):
-        columns = [column[1:] for column in grid.columns]
-        names = _joined(grid.names, below)
-        return replace(grid, names=names, columns=columns, header_row=grid.header_row + 1)
+    second = wanted == 2 or (not wanted and _is_second_row(below) and not all(grid.names))
+    widths = size > 1 and re.fullmatch(r"(\d+[sdn])+", "".join(below))  # as the USGS gives them
+    if second or widths or (data and margins.is_units_row(below, data[0])):
+        lower = [x if second or is_unit(x.strip("()[]")) else "" for x in below]
+        names, columns = _joined(grid.names, lower), [column[1:] for column in grid.columns]
+        grid = replace(grid, names=names, columns=columns, header_row=grid.header_row + 1)
+        return with_both_header_rows(grid, 1) if second and data else grid  # Units may follow.
     with_units = any(x and is_unit(y.strip("()[]")) for x, y in zip(above, grid.names, strict=True))
     titled = sum(map(bool, above)) > 1 or not above[0]
     if not wanted and any(above) and titled and (with_units or _is_second_row(grid.names)):
@@ -134,9 +137,7 @@ def with_bounds(table: Table) -> Table:
     low, high = (table.text(str(name)) for name in ends)
     if np.mean(Cells.of(low).number > Cells.of(high).number) > 0.2:  # such as two ears
         return replace(table, layout=NO_LAYOUT)
-    no_low, no_high = (~matches(x, r"\d") for x in (low, high))
-    empty = [~matches(x, r"(?i)^([-+]?inf|nan?)$") & truths(x.is_valid()) for x in (low, high)]
-    no_low, no_high = no_low & ~empty[0], no_high & ~empty[1]
+    no_low, no_high = (matches(x.fill_null("na"), r"(?i)^([-+]?inf|nan?)$") for x in (low, high))
     cells = pc.if_else(
         pc.equal(low, high), low, pc.binary_join_element_wise("[", low, "-", high, "]", "")
     )

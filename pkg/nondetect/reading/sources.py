@@ -21,7 +21,6 @@ from nondetect.errors import InputError, OpenQuestion
 from nondetect.reading import sizes
 from nondetect.reading.delimited import read_delimited
 from nondetect.reading.grid import Grid, Opening, as_column, cell_text, chosen_sheet
-from nondetect.reading.r_objects import as_rds
 
 type Source = str | os.PathLike[str] | pd.DataFrame | Iterable[object]
 
@@ -89,8 +88,11 @@ def _undamaged(kind: str) -> Iterator[None]:
 def _content(source: Source) -> bytes | None:
     if isinstance(source, io.IOBase):
         return _streamed("the stream", source)
+    if hasattr(source, "__sexp__"):  # An object of rpy2's pickles as an .rds.
+        state: Any = source.__getstate__()
+        return state if isinstance(state, bytes) else state[0]
     if not isinstance(source, str | os.PathLike):
-        return as_rds(source)
+        return None
     if source == "-":
         return _streamed("standard input", sys.stdin.buffer)
     try:

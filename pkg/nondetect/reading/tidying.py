@@ -26,7 +26,7 @@ from nondetect.reading.options import TableOptions
 from nondetect.reading.qualifiers import Mark, mark_of
 from nondetect.reading.sources import Source, open_grid
 from nondetect.reading.table import Table
-from nondetect.reading.units import is_unit, split_header
+from nondetect.reading.units import split_header
 from nondetect.reading.words import distinct, folded, letters, matches, truths
 from nondetect.words import counted
 
@@ -110,7 +110,6 @@ def _tidied(grid: Grid, table: Table, lone_names: bool) -> Table:
     steps = [
         _no_blank_rows,
         lambda table: reshaping.with_tables_apart(table, grid),
-        _no_more_headers,
         _rows_of_limits_as_columns,
         lambda table: _no_totals(table, lone_names),
     ]
@@ -202,24 +201,6 @@ def _no_blank_rows(table: Table) -> Table:
     rows = table.row[filled]
     gaps = table.row[~filled & (table.row < rows.max(initial=0))]
     return replace(table.at(rows), gaps=gaps.tolist())
-
-
-def _no_more_headers(table: Table) -> Table:
-    """A row of units, or the field widths of a USGS file."""
-    top = table.lines(range(min(2, len(table.row))))
-    if len(top) < 2:
-        return table
-    if len(top[0]) > 1 and re.fullmatch(r"(\d+[sdn])+", "".join(top[0])):
-        return table.at(table.row[1:])
-    if not margins.is_units_row(*top):
-        return table
-    table = table.at(table.row[1:])
-    units = (cell.strip("()[]") for cell in top[0])
-    columns = {
-        f"{name} ({unit})" if is_unit(unit) else name: column
-        for (name, column), unit in zip(table.columns.items(), units, strict=True)
-    }
-    return replace(table, columns=columns)
 
 
 def _rows_of_limits_as_columns(table: Table) -> Table:

@@ -1,17 +1,16 @@
 """Units as laboratories spell them, and the factors between them."""
 
 import re
-import tomllib
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nondetect.measurements import Floats
+from nondetect.reading.vocabulary import knowledge
 from nondetect.reading.words import folded
 
-SPELLINGS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+SPELLINGS = knowledge("units")
 PER = r"[mdu]?l|\w*m[23]|[cdn]?m|cc|(?:ft|in)[23]|[mk]?g|sample|filter|wipe"
 RATIO = rf"[^\W\d]{{1,9}} ?/ ?(?:\d+ ?)?(?:{PER})"
 NAMED = r"pp[mbt]v?|%|percent|db ?\(?[ac]?\)?|[nf]tu|fnu|[pnum]g|(?:deg |°)[cf]"

@@ -3,8 +3,15 @@
 import re
 import tomllib
 from pathlib import Path
+from typing import Any
 
-VOCABULARY = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+def knowledge(name: str) -> dict[str, Any]:
+    """One of the TOML files in this folder."""
+    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+VOCABULARY = knowledge("vocabulary")
 
 
 def _words(name: str) -> frozenset[str]:
