@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -22,6 +23,7 @@ SERIALS = range(10_000, 73_000)  # 1927 to 2099; smaller numbers could be years,
 CLOCK = re.compile(
     r"[t\s]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap]m)?\s*(?:z|utc|[-+]\d\d(?::?\d\d)?)?$"
 )
+ISO = re.compile(r"(?:18|19|20)\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
 FORMS = [re.compile(form) for form in VOCABULARY["patterns"]["date"]]
 ORDERS = {"The day": "dmy", "The month": "mdy"}
 NOT_A_DATE = "is not a date. Write it like 2024-03-31."
@@ -100,10 +102,13 @@ def _orders(header: str, cells: Sequence[str]) -> list[str]:
     if stated := re.search(r"(dd?[-/.]mm?|mm?[-/.]dd?)[-/.]y", header, re.I):
         return ["dmy" if stated[1][0] in "dD" else "mdy"]
     marks = {found[1] for cell in cells if (found := re.match(r"\d\d?([-/. ])\d\d?\1\d\d", cell))}
-    return ["dmy"] if marks == {"."} else ["dmy", "mdy"]
+    return ["dmy"] if marks <= {"."} else ["dmy", "mdy"]
 
 
 def _date(cell: str, order: str) -> datetime | None:
+    if ISO.fullmatch(cell):  # The commonest form has a quicker way.
+        with suppress(ValueError):
+            return datetime.fromisoformat(cell)
     text, time = cell.casefold(), timedelta()
     if clock := CLOCK.search(text):
         hours, minutes, seconds = (int(part or 0) for part in clock.group(1, 2, 3))

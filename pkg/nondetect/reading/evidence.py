@@ -28,7 +28,9 @@ from nondetect.reading.words import distinct, folded
 
 EVIDENCE = knowledge("evidence")
 SAMPLED_CELLS = 300
-NINES = str.maketrans("012345678", "9" * 9)  # Numbers of one shape are of one kind.
+# Numbers of one shape are of one kind, apart from 0 and 1.
+NUMBER, NINES = re.compile(r"[\d.]{2,}"), str.maketrans("012345678", "9" * 9)
+NO_CODE = EMPTY | {"-", "'-"}
 MOST_CODES = 12  # in a column of statuses
 MOST_LIMITS = 8  # among the results that have one code
 
@@ -69,9 +71,7 @@ def _facts(table: Table, name: str) -> frozenset[str]:
             "constant": len(cells) == 1 and not gaps,
         }
         found |= {each: header_words(name) & words for each, words in WORDS.items()}
-        shapes = (
-            x.translate(NINES) if x.replace(".", "").isdecimal() and x[1:] else x for x in cells
-        )
+        shapes = (x.translate(NINES) if NUMBER.fullmatch(x) else x for x in cells)
         for kind, n in Counter(kind for cell in shapes for kind in _kinds(cell)).items():
             found |= {f"any:{kind}": n, f"most:{kind}": 2 * n > len(cells)}
             found[f"all:{kind}"] = n == len(cells)
@@ -106,9 +106,7 @@ def different_cells(table: Table, name: str) -> set[str]:
         found = as_text(sampled(table.columns[name]).unique())
         if len(found) <= SAMPLED_CELLS // 3 and len(table.row) >= SAMPLED_CELLS:
             found = table.coded(name)[0][:SAMPLED_CELLS]
-        return (
-            {code_key(cell[:200]) for cell in found.drop_null().to_pylist()} - EMPTY - {"-", "'-"}
-        )
+        return {code_key(cell[:200]) for cell in found.drop_null().to_pylist()} - NO_CODE
 
     return table.remembered(name, cells)
 
@@ -152,32 +150,28 @@ def may_be_status(table: Table, name: str, value: str, flagged: bool) -> bool:
     facts = _facts(table, name)
     if "few" not in facts or facts & {"constant", "any:decimal"} or name in table.chosen:
         return False
-    numbered, about = "any:number" in facts, subject(name)
-    terse = "all:short" in facts and (not numbered or _are_few_digits(table, name))
-    if numbered and about == subject(value) and not says(name, "describing"):
+    about, ours, names = subject(name), subject(value), list(table.columns)
+    if says(name, "full_status") and about <= ours:
+        return not (flagged or {"any:signed", "any:censoring"} & _facts(table, value))
+    if "any:number" not in facts:
+        terse, sparse = "all:short" in facts, "gaps" in facts
+    elif about == ours and not says(name, "describing"):
         return False  # the same results over again
-    if subject(value):
-        called_after = subject(value) <= about and not is_analyte(" ".join(about - subject(value)))
+    else:  # 1, 2 and 10 over and over are codes, unlike small whole results.
+        size, sparse = len(different_cells(table, name)), False
+        terse = "all:small" in facts and size < 6
+        terse = terse and (size < len(table.row) or says(name, "maybe_flag"))
+    if ours:
+        named = ours <= about and not is_analyte(" ".join(about - ours))
     else:
-        called_after = says(name, "result") and all(len(word) < 3 for word in about)
-    names = list(table.columns)
+        named = says(name, "result") and all(len(word) < 3 for word in about)
     coded = says(name, "maybe_flag") and not about and ("gaps" in facts or name != names[0])
-    marked = flagged or bool({"any:signed", "any:censoring"} & _facts(table, value))
-    if (terse and (called_after or coded)) or (
-        says(name, "full_status") and not (about - subject(value) or marked)
-    ):
+    if terse and (named or coded):
         return True
     if flagged or says(name, "label", "analyte"):
         return False
     beside = abs(names.index(name) - names.index(value)) == 1
-    return (terse and beside and "gaps" in facts and not numbered) or _lines_up(table, name, value)
-
-
-def _are_few_digits(table: Table, name: str) -> bool:
-    """Such as 1, 2 and 10 over and over, and unlike small whole results."""
-    cells = different_cells(table, name)
-    repeated = len(cells) < len(table.row) or says(name, "maybe_flag")
-    return all(x.isdecimal() and len(x) < 3 for x in cells) and len(cells) < 6 and repeated
+    return (terse and sparse and beside) or _lines_up(table, name, value)
 
 
 def _lines_up(table: Table, name: str, value: str) -> bool:
@@ -237,9 +231,8 @@ def _owners_by_place(table: Table, name: str) -> list[str]:
     for step in (-1, 1) if len(places) > 1 else ():
         sides = ((x for x in names[i::step][1:] if not _describes(table, x)) for i in places)
         nearest = [next(side, "") for side in sides]
-        if len(set(nearest)) == len(places) and all(
-            x and may_be_results(table, x) for x in nearest
-        ):
+        results = {x for x in nearest if x and may_be_results(table, x)}
+        if len(results) == len(places):
             owners.append(nearest[places.index(names.index(name))])
     return owners
 
@@ -288,9 +281,7 @@ def analyte_columns(table: Table, wide: bool = False) -> list[str]:
     by_cells = not wide and not (table.layout.producer and any(listed))
     for name in table.columns:
         headed = names_analytes(name) or says_only(name, "of_material", "of_analyte")
-        headed = headed or (
-            says(name, "analyte") and says(name, "identifying") and not role_of(table, name)
-        )
+        headed |= says(name, "analyte") and says(name, "identifying") and not role_of(table, name)
         headed = headed and (says(name, "naming") or "any:result" not in _facts(table, name))
         if headed or name in table.parts or (by_cells and _has_analytes(table, name)):
             listed.append(name)

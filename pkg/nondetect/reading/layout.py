@@ -207,5 +207,5 @@ def check(value: Any, schema: Any, where: str) -> None:
     ):
         raise InputError(f"{where} cannot be {value!r:.60}. Write names and codes in quotes.")
     elif schema in ("names", "table"):
-        for item in value.values() if schema == "table" else listed(value):
+        for item in value.values() if isinstance(value, dict) else listed(value):
             check(item, "text", where)

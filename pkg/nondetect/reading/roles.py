@@ -183,7 +183,7 @@ def roles_of(
         # An option may say what true means in such a column.
         flags[flag.name] = replace(flag, true=flags.get(flag.name, flag).true)
     flags |= {name: _flag(table, name, value, role=evident[name]) for name in found["flag"]}
-    flagged = any(flag.role == "flag" for flag in flags.values())
+    flagged = any(x.role == "flag" and x.true != Mark.REJECTED for x in flags.values())
     for name in others if "flag" not in denied else ():
         if evident[name] in ("", "prose") and may_be_status(table, name, value, flagged):
             flags[name] = Flag(name)
