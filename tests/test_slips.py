@@ -62,7 +62,12 @@ def test_empty_cells_beside_marked_non_detects_have_no_value(csv):
         (lambda: nd.decide([1, 2, 3], oel=5, cuts=[10, 50, 100]), "not percentages"),
         (lambda: nd.impute([1], shrink_sd="no"), "true or false"),
         (lambda: nd.fit([1, 2]).report("a.pdf"), r"end in \.html"),
-        (lambda: nd.regress({"x": [1, 2, 3], "dBA": [80, 85, 83]}, y="dBA", x="x"), "Decibels"),
+        (
+            lambda: nd.regress(
+                {"x": [1, 2, 3], "dBA": [80, 85, 83]}, y="dBA", x="x", dist="lognormal"
+            ),
+            "already logarithms",
+        ),
     ],
 )
 def test_options_that_would_mislead_are_refused(call, message):
