@@ -1,17 +1,17 @@
-"""What R adds to a warm call: the same simulated data, held by R and held by Python.
+"""What R adds to a warm, printed call: the same simulated data, held by R and held by Python.
 
 Both calls run in one process and take turns, so that they meet the same machine.
 """
 
 from timing import in_r, show
 
-REPEATS = {10: 101, 1_000_000: 15}
+REPEATS = {10: 51, 1_000_000: 3}
 
 PYTHON = """
 import time, pandas as pd, nondetect as nd
 def timed(call):
     began = time.perf_counter()
-    eval(call)
+    repr(eval(call))
     return time.perf_counter() - began
 """
 R = """
@@ -32,7 +32,7 @@ numbers = pd.DataFrame(dict(obs=obs, censored=censored.astype(bool)))
 numbers['site'] = pd.Categorical.from_codes(numbers.index % 2, ['a', 'b'])")
 timed <- function(call) {{
   began <- Sys.time()
-  eval(call)
+  capture.output(print(eval(call)))
   as.double(Sys.time() - began, units = "secs")
 }}
 for (case in list({cases})) {{
