@@ -150,16 +150,7 @@ class Dataset:
             read.append(replace(rows, data=replace(rows.data, name=agent.name)))
         if agents[-1].options.get("volume") and not any(rows.weighed for rows in read):
             raise InputError(NO_MASSES.replace("`unit=", f"`{agents[-1].renamed['unit']}="))
-        period, found, families = read[-1].periods.max(), [], []
-        for agent, rows in zip(agents, read, strict=True):
-            rows = replace(rows, periods=np.full_like(rows.periods, period))
-            judged = agent is agents[-1]
-            with about(agent.name, agent.renamed):
-                if oel is not None:
-                    rows.check_for_verdict(unit if judged else None)
-                exposures, family = _of_agent(rows, agent.dist, oel if judged else None, unit)
-            found.append(exposures)
-            families.append(family)
+        found, families = _added_up(agents, read, oel, unit)
         steady = [*by, *(columns or ())]
         table, responses = paired(table, read, [each.data for each in found], steady, own)
         if analyte:
@@ -242,16 +233,27 @@ def _ready_to_add(rows: Sampled, dist: str | None, limit_unit: str) -> tuple[Mea
     return data, family
 
 
-def _of_agent(
-    rows: Sampled, dist: str | None, oel: float | str | None, limit_unit: str
-) -> tuple[Exposures, Family]:
-    """One of several results. It gains no groups for mixtures or short-term exposure limits."""
-    data, family = _ready_to_add(rows, dist, "" if oel is None else limit_unit)
-    limits = None if oel is None else checked_limits(rows.table, data, rows.limits or oel, family)
-    found = replace(rows, limits=None).exposures(data, limits)
-    # As one group, of which no part can be set aside.
-    whole = replace(found.data, group=np.zeros_like(found.data.group), labels={}, units=None)
-    return replace(found, data=suited(whole, family)), family
+def _added_up(
+    agents: Sequence[Agent], read: Sequence[Sampled], oel: float | str | None, limit_unit: str
+) -> tuple[list[Exposures], list[Family]]:
+    """Each over the period of the last. None gains groups for mixtures or short-term limits."""
+    period, found, families = read[-1].periods.max(), [], []
+    for agent, rows in zip(agents, read, strict=True):
+        rows = replace(rows, periods=np.full_like(rows.periods, period))
+        own = oel if agent is agents[-1] else None
+        with about(agent.name, agent.renamed):
+            if oel is not None:
+                rows.check_for_verdict(None if own is None else limit_unit)
+            data, family = _ready_to_add(rows, agent.dist, "" if own is None else limit_unit)
+            limits = None
+            if own is not None:
+                limits = checked_limits(rows.table, data, rows.limits or own, family)
+            sums = replace(rows, limits=None).exposures(data, limits)
+            # As one group, of which no part can be set aside.
+            whole = replace(sums.data, group=np.zeros_like(sums.data.group), labels={}, units=None)
+            found.append(replace(sums, data=suited(whole, family)))
+        families.append(family)
+    return found, families
 
 
 def with_family(

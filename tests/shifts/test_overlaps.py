@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import nondetect as nd
 
@@ -42,6 +44,15 @@ def test_a_column_of_starts_shows_an_overlap(starts):
 @pytest.mark.parametrize("starts", [["06:00", "14:00"], ["22:00", "06:00"]])
 def test_and_settles_that_there_was_none(starts):
     assert shift([480, 480], start=starts) == pytest.approx(6)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.lists(st.tuples(st.integers(0, 8), st.integers(2, 6)), min_size=2, max_size=4))
+def test_a_shift_lasts_for_the_hours_that_any_pump_ran(pumps):
+    hours = {hour for start, length in pumps for hour in range(start, start + length)}
+    starts = [f"{(18 + start) % 24}:30" for start, _ in pumps]  # over midnight
+    found = shift([60 * length for _, length in pumps], [2] * len(pumps), "yes", start=starts)
+    assert found == pytest.approx(2 * max(1, len(hours) / 8))
 
 
 def test_a_task_within_a_night_shift_is_left_out():

@@ -57,6 +57,12 @@ def test_a_peak_that_meets_its_short_term_limit_is_not_lost():
     assert alone[["oel", "n"]].values.tolist() == [[100, 3]]
 
 
+def test_totals_of_which_nothing_is_known_are_refused():
+    table = {"id": [1, 2], "part": ["a", "b"], "result": ["<1", "<2"]}
+    with pytest.raises(nd.InputError, match="No sample has a detect"):
+        nd.decide(table, oel=5, sample="id", total="part")
+
+
 def test_a_zero_within_a_shift_is_pointed_out():
     table = {"worker": [*"AABC"], "minutes": [240, 240, 480, 480], "result": [0, 4, 1, 2]}
     assert "true zeros (1)" in repr(nd.fit(table, sample="worker", duration="minutes"))

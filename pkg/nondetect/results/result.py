@@ -35,9 +35,8 @@ class Wording[R: Result]:
         findings: What it means, in plain sentences. The first gives the answer.
         details: How it was reached: the rows read, the model, the prior, the sampler.
         paragraph: The methods paragraph of a report.
-        views: The table, arranged for reading.
+        views: The table, arranged for reading, and cut to `display.most_rows()`.
         plots: The plots on offer, by name.
-        tables: The views of a report, if they are fuller than those of a terminal.
         register: For a verb that judges groups.
         told: The codes of the notes that findings or views already give.
     """
@@ -47,7 +46,6 @@ class Wording[R: Result]:
     paragraph: Callable[[R], Paragraph] = lambda _: Paragraph()
     views: Callable[[R], list[display.View]] = lambda x: [display.by_row(x.noted, x.level)]
     plots: Callable[[R], Plots] = lambda _: {}
-    tables: Callable[[R], list[display.View]] | None = None
     register: Callable[[R], Register | None] = lambda _: None
     told: Collection[str] = ()
 
@@ -153,7 +151,7 @@ class Result:
         """A `full` one is for a report."""
         notes = [] if self.notes is None else display.notes(self.noted, self._wording.told)
         with display.uncut() if full else nullcontext():
-            views = self._wording.tables(self) if full and self._wording.tables else self.views()
+            views = self.views()
         return display.Page(self.title, self.details(), views, notes, self.findings())
 
     @property

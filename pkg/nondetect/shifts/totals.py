@@ -71,6 +71,10 @@ def totalled(data: Measurements, column: str, sample: Ints, weights: Floats) -> 
         )
     found, incomplete = _summed(data, groups_without(data, column)[data.group], sample, weights)
     found = leaving_out(found, found.missing, "with a term missing and no other detected")
+    if not len(found):
+        raise InputError(
+            f'No sample has a detect, or a result for every "{column}". Check `sample` and `total`.'
+        )
     said = f'Results are {"" if (weights == 1).all() else "weighted "}sums over "{column}"'
     said += f" ({some(names, 4)}). A non-detect adds from zero to its detection limit."
     return remarking(merged(found, column), said, *_lacking(incomplete, "a term of the sum"))

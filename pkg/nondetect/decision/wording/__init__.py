@@ -25,7 +25,6 @@ DECISION = Wording[Decision](
     details=paragraph.details,
     paragraph=paragraph.paragraph,
     views=views.views,
-    tables=partial(views.views, most=None),
     register=sections.register_of,
     plots=_plots,
     told={VERDICT, FAILED, OUTCOME, UNSUPPORTED, INAPPLICABLE.code, BASELINE.code, NO_VALUES.code},

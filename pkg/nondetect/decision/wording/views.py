@@ -16,12 +16,14 @@ from nondetect.decision.wording import register
 from nondetect.decision.wording.words import figure_of, settling, standing
 from nondetect.measurements import Ints
 from nondetect.results.display import (
+    ALL_ROWS,
     View,
     caption,
     cells_of,
     first_of,
     interval_cells,
     label_columns,
+    most_rows,
 )
 from nondetect.results.labels import described
 from nondetect.results.table import Rows, grouping_columns
@@ -31,9 +33,9 @@ MOST_PRINTED = 15
 USUAL = ("gm", "gsd", "am", "sigma", "p95", "exceedance")
 
 
-def views(result: Decision, most: int | None = MOST_PRINTED) -> list[View]:
-    """For a terminal, each has at `most` so many rows. A report has all, after its register."""
-    answer = result.answers[0]
+def views(result: Decision) -> list[View]:
+    """For a terminal, each has at most `MOST_PRINTED` rows. A report has all, after its register."""
+    answer, most = result.answers[0], None if most_rows() == ALL_ROWS else MOST_PRINTED
     grouped = len(answer.fitted) > 1
     if grouped:
         shown = [register.view(result, most)] if most else []

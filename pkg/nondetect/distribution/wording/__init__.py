@@ -25,7 +25,6 @@ GROUPS = replace(
     FIT,
     findings=_findings_of_groups,
     views=views.of_groups,
-    tables=lambda result: views.of_groups(result, most=None),
 )
 SEVERAL = Wording[Fits](
     findings=several.findings,

@@ -39,10 +39,10 @@ def in_unit_of(result: Fit, view: View) -> View:
     return replace(view, caption=view.caption + _in_unit(result))
 
 
-def of_groups(result: Fit, most: int | None = display.MOST_ROWS) -> list[View]:
+def of_groups(result: Fit) -> list[View]:
     """A line for each group and method."""
     problem, methods = result.problem, list(result.parts)
-    order = highest_first(result)[: most and max(1, most // len(methods))]
+    order = highest_first(result)[: max(1, display.most_rows() // len(methods))]
     lines = order.repeat(len(methods))
     labels = display.label_columns(problem.data, lines)
     if len(methods) > 1:
