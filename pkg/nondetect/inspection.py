@@ -125,7 +125,7 @@ def _views(result: Reading) -> list[display.View]:
             ]
         )
     caption = f"The first {len(shown)} of {data.n_groups:,} groups"
-    header = [*data.labels, "n", "censored", "detects", "limits", "unit"]
+    header = [*data.labels, "n", "censored", "detects", "detection limits", "unit"]
     caption = caption if len(shown) < data.n_groups else "Measurements"
     return [display.View(caption, header, lines, len(data.labels)), result.examples]
 

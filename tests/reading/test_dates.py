@@ -12,6 +12,7 @@ from nondetect.reading.dates import in_years, read_dates, read_years
 from nondetect.reading.variables import kind_of
 
 SPELLINGS = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m/%d/%y"]
+SPELLINGS += ["%Y-%b-%d"]
 SPELLINGS += ["%d-%b-%y", "%d %B %Y", "%b %d, %Y", "%Y-%m-%dT00:00:00Z", "%m/%d/%Y 12:00 AM"]
 
 

@@ -134,7 +134,7 @@ def test_one_refusal_asks_every_question_and_its_answers_are_enough():
     text = "result,flag,LOD / 1,K,1 / 1,K,1 / 2,X,1 / -3,,1 / lost,,1 / 4,,1"
     with pytest.raises(nd.InputError, match=r"(?s)4 things.*\(2 rows\)") as refusal:
         read(text)
-    answers = [question.answers["Below a limit"] for question in refusal.value.questions]
+    answers = [question.answers["Below a detection limit"] for question in refusal.value.questions]
     assert answers == ["K=below", "X=below", "lost=below", "negative=below"]
     assert refusal.value.words_to_complete[:2] == ["--codes", "K=MEANING"]
     assert read(text, codes=answers) == "<1 <1 <2 <1 <1 4"
@@ -154,7 +154,7 @@ def test_an_unreadable_cell_costs_only_its_group():
 
 def test_assumptions_are_in_the_table():
     table = nd.read(file("result,LOD / ,1 / 2,1"), codes="empty=below").summary()
-    assert "Each empty cell was read as below a limit (1 row" in table.note[1]
+    assert "Each empty cell was read as below a detection limit (1 row" in table.note[1]
 
 
 @pytest.mark.parametrize(

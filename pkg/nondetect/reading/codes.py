@@ -15,8 +15,8 @@ from nondetect.words import joined
 
 IN_WORDS = {
     "detect": "a measured value",
-    "below": "below a limit",
-    "above": "above a limit",
+    "below": "below a detection limit",
+    "above": "above the measuring range",
     "missing": "no result",
 }
 # These stand for a kind of cell, each with the meanings that it can have.

@@ -25,17 +25,26 @@ FILLED = {"half": 2.0, "sqrt2": 2**0.5}
 NO_LIMIT = "has no detection limit. Give one with `limit=COLUMN` or `limit=NUMBER`."
 NO_CEILING = "has no upper limit. Write it like >200, or say so, as in `codes=TNTC=>200`."
 FOREIGN_LIMIT = (
-    "has a limit in a unit that cannot be converted to its own. If each non-detect states its "
-    "limit, give `limit=none`."
+    "has a detection limit in a unit that cannot be converted to its own. If each non-detect "
+    "states its own, give `limit=none`."
 )
 TWIN = 'is censored in "{0}", which has the same results. Give `value={0}`, or `drop_columns={0}`.'
 # For each special code: what its rows are called, and why they are a question.
 KINDS = {
-    "empty": ("empty cell", "is empty, beside a limit. It may be a non-detect or a lost sample."),
+    "empty": (
+        "empty cell",
+        "is empty, beside a detection limit. It may be a non-detect or a lost sample.",
+    ),
     "zero": ("zero", ""),
-    "negative": ("negative number", "is negative, beside a limit."),
-    "under": ("value under its limit", "is below its limit, but is not marked as a non-detect."),
-    "equal": ("value at its limit", "equals its limit, so it may be a non-detect."),
+    "negative": ("negative number", "is negative, beside a detection limit."),
+    "under": (
+        "value under its detection limit",
+        "is below its detection limit, but is not marked as a non-detect.",
+    ),
+    "equal": (
+        "value at its detection limit",
+        "equals its detection limit, so it may be a non-detect.",
+    ),
 }
 ONLY_DETECTION = (
     "is below a limit of quantitation, but the table has only that of detection. Add a column "
@@ -109,7 +118,7 @@ def read_column(table: Table, roles: Roles, options: ReadOptions) -> Column:
     column.assumed += assumed
     if options.get("filled") and not (roles.flags or roles.limits or options.get("limit")):
         column.assumed.append("No column marks non-detects, so any fill values count as detects.")
-    column.refuse(below & above, "is marked both as below a limit and as above one.")
+    column.refuse(below & above, "is marked both as a non-detect and as above the range.")
     column.refuse(below & has(marks, Mark.DETECT), "is marked both as a detect and not.")
 
     limit = _row_limits(column, limits, cells, marks, table)
@@ -212,12 +221,14 @@ def _put_limits(
         factor = FILLED[choice("`filled`", filled, FILLED)]
         number = np.where(stand_in, number * factor, number)
         unstated |= stand_in
-        column.assumed.append(f"Each non-detect was taken to be its limit divided by {factor:.4g}.")
+        column.assumed.append(
+            f"Each non-detect was taken to be its detection limit divided by {factor:.4g}."
+        )
     stand_in &= ~has(marks, Mark.STATED) & ~unstated
     column.needs_limit |= bool((censored & unstated | stand_in & (number < limit)).any())
     if raised := int((stand_in & (number < limit) & (marks > 0)).sum()):
         column.assumed.append(
-            f"For {counted(raised, 'non-detect')}, the limit replaced a lower value."
+            f"For {counted(raised, 'non-detect')}, the detection limit replaced a lower value."
         )
     number = np.where(stand_in, np.fmax(number, limit), number)
     column.number = np.where(censored & unstated & ~np.isnan(limit), limit, number)

@@ -45,7 +45,7 @@ def exposure_limits(table: Table, data: Measurements, oel: str | float) -> Float
     np.fmax.at(limits, data.group, given)
     rule = "differs from another exposure limit in its group. Separate them with `by`."
     if data.factors is not None:
-        rule += f' If the limits do not share each row\'s unit, say so, as in "{name} (mg/L)".'
+        rule += f' If they do not share each row\'s unit, say so, as in "{name} (mg/L)".'
     rows.refuse(name, given < limits[data.group], rule)
     return limits
 

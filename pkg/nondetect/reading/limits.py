@@ -60,7 +60,8 @@ class Limits:
                 )
             if found and not np.isnan(found[0][0]).any() and (found[0][0] != value).any():
                 raise InputError(
-                    f'The column "{roles.limits[0].name}" gives every row a limit. Leave out '
+                    f'The column "{roles.limits[0].name}" gives every row a detection limit. '
+                    "Leave out "
                     f"`limit`, or give `drop_columns={roles.limits[0].name}`."
                 )
             found.append((np.full(size, value), 0, own))

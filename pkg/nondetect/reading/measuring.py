@@ -211,7 +211,7 @@ def _measured(
         factors=factors,
         unit_guessed=factors is not None and not to_unit,
         columns=roles.columns,
-        limit_columns=frozenset(roles.parts["limits"]),
+        limit_columns=frozenset(roles.parts["detection limits"]),
         blank_rows=table.row[column.blank].tolist(),
     )
     return data if keep_missing or valued.all() else data.take(valued)

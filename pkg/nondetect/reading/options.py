@@ -58,7 +58,9 @@ class ValueOptions(TableOptions, total=False):
     to_unit: Annotated[str | None, _Text("Convert everything to this unit.")]
     filled: Annotated[
         str | None,
-        _Text("half or sqrt2, if each non-detect was entered as its limit divided by that."),
+        _Text(
+            "half or sqrt2, if each non-detect was entered as its detection limit divided by that."
+        ),
     ]
 
 
@@ -73,7 +75,7 @@ class UngroupedOptions(ValueOptions, total=False):
         Any,
         Option(
             "Beside a list of results, as in NADA: true for each non-detect, whose value is then "
-            "its limit.",
+            "its detection limit.",
             section="reading",
         ),
     ]

@@ -185,7 +185,10 @@ def sample_columns(grid: Grid, table: Table, asked: bool) -> list[int]:
         j for j in places if 2 * sum(ids.values()) > len(ids) and not ids[j] and j not in censored
     ]
     if unsaid := [names[j] for j in odd if not table.codes.meaning("", names[j])]:
-        rule = "is unlike the other samples, and may hold limits or summaries."
+        rule = (
+            "is unlike the other samples, and may hold exposure limits, detection limits or "
+            "summaries."
+        )
         faults = [Fault(x, rule, np.zeros(0, bool), x, ("detect", "missing")) for x in unsaid]
         raise InputError.together(x.refusal(f'The column "{x.column}" {rule}') for x in faults)
     return [j for j in places if j not in odd or table.codes.meaning("", names[j]) != "missing"]

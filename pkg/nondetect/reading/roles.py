@@ -65,9 +65,9 @@ class Roles:
         parts: dict[str, Sequence[str | None]] = {
             "Results": [self.value],
             "flags": [flag.name for flag in self.flags],
-            "limits": [] if self.rivals else [limit.name for limit in self.limits],
+            "detection limits": [] if self.rivals else [limit.name for limit in self.limits],
             "units": [self.unit],
-            "units of limits": [self.limit_unit, *(limit.unit for limit in self.limits)],
+            "units of detection limits": [self.limit_unit, *(limit.unit for limit in self.limits)],
         }
         return {role: list(dict.fromkeys(filter(None, names))) for role, names in parts.items()}
 

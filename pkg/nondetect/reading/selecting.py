@@ -20,7 +20,7 @@ from nondetect.reading.words import folded
 CONTROL = "for quality control"
 NO_SAMPLE = "that are not samples"
 ENDS = 15  # rows at the head, and at the foot
-ODD = "is unlike the samples, and may be a limit or a summary."
+ODD = "is unlike the samples, and may be an exposure limit or a summary."
 ROUND = re.compile(r"\d5?")  # the digits of limits such as 50, 0.1, 2.5 and 85
 
 

@@ -222,7 +222,9 @@ def _rows_of_limits_as_columns(table: Table) -> Table:
                 unit = f" ({own_unit or unit})" if own_unit or unit else ""
                 added[f"{what} {kind.rstrip(':')}{unit}"] = pa.repeat(cell, size)
                 taken[index] = True
-    return replace(table, columns={**table.columns, **added}).without(taken, "with limits")
+    return replace(table, columns={**table.columns, **added}).without(
+        taken, "with detection limits"
+    )
 
 
 def _is_standard(label: str) -> bool:

@@ -34,7 +34,7 @@ USUAL = ("gm", "gsd", "am", "sigma", "p95", "exceedance")
 
 
 def views(result: Decision) -> list[View]:
-    """For a terminal, each has at most `MOST_PRINTED` rows. A report has all, after its register."""
+    """For a terminal, each is cut to `MOST_PRINTED` rows. A report has all, after its register."""
     answer, most = result.answers[0], None if most_rows() == ALL_ROWS else MOST_PRINTED
     grouped = len(answer.fitted) > 1
     if grouped:
