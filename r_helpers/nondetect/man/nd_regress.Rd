@@ -62,7 +62,8 @@ nd_regress(
   \item{encoding}{A text file's old encoding, such as cp1250.}
   \item{date_order}{dmy or mdy, for dates such as 03/04/2024.}
   \item{to_unit}{Convert everything to this unit.}
-  \item{filled}{half or sqrt2, if each non-detect was entered as its limit divided by that.}
+  \item{filled}{half or sqrt2, if each non-detect was entered as its detection limit divided by
+    that.}
   \item{sample}{The columns that identify a sample or a shift, such as worker,date. Its rows are
     joined by duration=, by total=, or in a mixture.}
   \item{duration}{How long each row was sampled: a column, two columns of start and end, or one time

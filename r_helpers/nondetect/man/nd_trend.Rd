@@ -36,7 +36,8 @@ nd_trend(
   \item{encoding}{A text file's old encoding, such as cp1250.}
   \item{date_order}{dmy or mdy, for dates such as 03/04/2024.}
   \item{to_unit}{Convert everything to this unit.}
-  \item{filled}{half or sqrt2, if each non-detect was entered as its limit divided by that.}
+  \item{filled}{half or sqrt2, if each non-detect was entered as its detection limit divided by
+    that.}
   \item{value}{The column of results, if several could be. Several columns become groups.}
   \item{flag}{A column of signs or qualifiers, or one that is true for a non-detect. With several
     columns of results, one for each.}
