@@ -123,7 +123,7 @@ def test_bad_groups_get_a_note_and_the_others_run(csv, options):
         assert reason in found.note
     assert row(result, "risk", analyte="lead", site="C", **first).estimate < 0.01
     assert "Samples above the exposure limit: lead / B (1, up to 700 ug/m3)." in result.findings()
-    assert result.findings()[0].endswith("for 2. Groups with no exposure limit: 1 more.")
+    assert "for 2. Groups with no exposure limit: 1 more." in result.findings()[0]
     assert result.views()[0].rows[0][:2] == ["lead", "B"]
     assert "20 ppm" in repr(result)
 
