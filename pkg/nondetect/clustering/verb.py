@@ -22,7 +22,7 @@ from nondetect.options import Choice, Column, Count, InputFile, Number, Switch, 
 from nondetect.reading import Source, chosen_part, open_table
 from nondetect.reading.options import TableOptions
 from nondetect.results.formats import to_csv
-from nondetect.results.notes import Note
+from nondetect.results.notes import with_account
 from nondetect.results.outputs import OutputFile
 from nondetect.verbs import verb
 from nondetect.words import counted
@@ -194,13 +194,12 @@ def cluster(
     if strays:
         said.append(f"Left out: {counted(strays, 'row')} of the ratings, whose id is of no job.")
     summary = evaluate(cut, earlier, [*counts], homogeneity)
-    summary.at[0, "note"] = tuple(Note("account", sentence) for sentence in said)
     agreement = review.agreement()
     if len(agreement):
         summary = pd.concat([summary, agreement_rows(agreement)], ignore_index=True)
     return Clustering(
         title="Jobs grouped by their answers",
-        table=summary,
+        table=with_account(summary, said),
         chosen=cut,
         jobs=review.merged() if reviewed else review.jobs,
         ratings=earlier,

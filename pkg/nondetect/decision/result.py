@@ -23,7 +23,7 @@ from nondetect.reading.headers import subject
 from nondetect.reading.units import split_header
 from nondetect.records import record
 from nondetect.results.draws import Draws
-from nondetect.results.notes import Note
+from nondetect.results.notes import with_account
 from nondetect.results.result import BayesianResult, Result
 from nondetect.results.sampling import Recipe
 from nondetect.results.table import (
@@ -187,8 +187,6 @@ class Audit(Result):
         assessors = sorted(set(given.assessor[used])) if assessor else []
         chosen = [used, *(used & (given.assessor == name) for name in assessors)]
         totals = totals_of(answer, each, chosen)
-        account = " ".join([question.data.account(), *question.data.assumed])
-        totals.note(Note("account", account), 0, totals.quantities[:1])
         labels: dict[str, NDArray[Any]] = {
             name: values[given.group] for name, values in question.data.labels.items()
         }
@@ -196,9 +194,10 @@ class Audit(Result):
         if assessor:
             labels[assessor], overall[assessor] = given.assessor, np.array(["", *assessors], object)
         tables = [long_table([totals], overall), long_table([each], labels)]
+        account = [question.data.account(), *question.data.assumed]
         return cls(
             title=f"Judgements of the {question.statistic.words} against the data",
-            table=pd.concat(tables, ignore_index=True),
+            table=with_account(pd.concat(tables, ignore_index=True), account),
             level=question.level,
             answer=answer,
             given=given,

@@ -28,7 +28,7 @@ from nondetect.reading import Source
 from nondetect.reading.decibels import is_decibels
 from nondetect.records import record
 from nondetect.results.draws import Draws
-from nondetect.results.notes import Note, with_note_text
+from nondetect.results.notes import with_account, with_note_text
 from nondetect.results.result import BayesianResult
 from nondetect.results.sampling import FIRST_DRAWS, MOST_STORED, Recipe
 from nondetect.results.table import check_labels, long_table
@@ -86,7 +86,7 @@ class Matrix(BayesianResult):
         wide = wide_table(problem, estimates, settings)
         overall = overall_rows(problem, estimates) + (check.rows() if check else [])
         return cls(
-            table=_accounting(long_rows(problem, estimates, wide, overall), fields["account"]),
+            table=with_account(long_rows(problem, estimates, wide, overall), fields["account"]),
             level=settings.level,
             problem=problem,
             settings=settings,
@@ -127,7 +127,7 @@ class Matrix(BayesianResult):
         own = {name: values.to_numpy() for name, values in matched.columns.items()}
         attached = beside(matched.columns, rows, self.problem.family.on_logs)
         account = self.account + matched.remarks()
-        table = _accounting(long_table([exposure_rows(rows, self.settings.method)], own), account)
+        table = with_account(long_table([exposure_rows(rows, self.settings.method)], own), account)
         return replace(
             self, table=table, cohort=rows, attached=attached, exposures=None, account=account
         )
@@ -172,7 +172,7 @@ class Matrix(BayesianResult):
         rows = long_table([found.rows(self.settings.method)], spells.labels)
         return replace(
             self,
-            table=_accounting(rows, account),
+            table=with_account(rows, account),
             cohort=None,
             attached=with_note_text(found.people),
             exposures=found,
@@ -228,9 +228,3 @@ class Matrix(BayesianResult):
         """A node's code, with its title if it has one."""
         code = [label for label in self.problem.tree.paths[node][: self.problem.depth] if label][-1]
         return f"{code} {self.titles.get(code, '')}".strip()
-
-
-def _accounting(table: pd.DataFrame, account: list[str]) -> pd.DataFrame:
-    """With what was assumed or left out in its first note, where CSV, JSON and R show it."""
-    table.at[0, "note"] = (*table.at[0, "note"], *(Note("account", said) for said in account))
-    return table

@@ -15,7 +15,7 @@ from nondetect.errors import spelt
 from nondetect.measurements import Ints, Measurements
 from nondetect.records import record
 from nondetect.results.labels import described
-from nondetect.results.notes import NO_MOMENTS, NOT_CONVERGED, having
+from nondetect.results.notes import ACCOUNT, NO_MOMENTS, NOT_CONVERGED, having
 from nondetect.results.table import Rows, grouping_columns
 from nondetect.results.terminal import line_width, table_lines, wrapped
 from nondetect.words import share_with_interval, some, with_interval
@@ -179,7 +179,7 @@ def notes(table: pd.DataFrame, told: Collection[str] = ()) -> list[str]:
 
     Displays show no posterior means, so they omit the note that explains an empty one.
     """
-    groups, hidden = grouping_columns(table), {NO_MOMENTS.code, *told}
+    groups, hidden = grouping_columns(table), {NO_MOMENTS.code, ACCOUNT, *told}
     which, distinct = pd.factorize(table["note"].to_numpy())
     shown = [[note.text for note in each if note.code not in hidden] for each in distinct]
     if not any(shown):

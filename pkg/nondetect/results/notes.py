@@ -21,6 +21,7 @@ type Cells = NDArray[np.object_]
 """An array with `Notes` in each cell."""
 
 NOT_CONVERGED = "not_converged"
+ACCOUNT = "account"  # Findings and details give these, so they are not printed as notes.
 NO_MOMENTS = Note("no_moments", "No mean or sd: the posterior's far tail would decide them.")
 NO_VALUES = Note("no_values", "There are no measurements.")
 
@@ -48,6 +49,13 @@ def having(notes: Cells | pd.Series, code: str) -> Bools:
 
 def in_words(notes: Notes) -> str:
     return " ".join(note.text for note in notes)
+
+
+def with_account(table: pd.DataFrame, account: Iterable[str]) -> pd.DataFrame:
+    """With what was assumed or left out in its first note, where CSV, JSON and R show it."""
+    notes = table["note"].to_numpy(copy=True)
+    notes[0] = (*notes[0], *(Note(ACCOUNT, sentence) for sentence in account))
+    return table.assign(note=notes)
 
 
 def with_note_text(table: pd.DataFrame, column: str = "note") -> pd.DataFrame:

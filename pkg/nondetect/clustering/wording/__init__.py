@@ -10,5 +10,4 @@ CLUSTERING = Wording[Clustering](
     paragraph=paragraph.paragraph,
     views=findings.views,
     plots=drawn_by("nondetect.clustering.wording.plots:offered"),
-    told={"account"},
 )

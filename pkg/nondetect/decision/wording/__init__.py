@@ -34,6 +34,5 @@ AUDIT = Wording[Audit](
     details=audit.details,
     paragraph=audit.paragraph,
     views=audit.views,
-    told={"account"},
     plots=_plots,
 )

@@ -12,5 +12,5 @@ MATRIX = Wording[Matrix](
     paragraph=paragraph.paragraph,
     views=views.views,
     plots=drawn_by("nondetect.imputation.wording.plots:offered"),
-    told={SOURCE, "account", "cohort", PERSON},
+    told={SOURCE, "cohort", PERSON},
 )
