@@ -112,6 +112,8 @@ def test_built_in_layouts_follow_the_schema_and_name_their_source(name):
         ('result,flag / 1,"K,L" / 2,', "K,L=below", "<1 2"),
         ("result,LOD / ,1 / 2,1", "empty=below", "<1 2"),
         ("result,LOD / ,1 / 2,1", "empty=missing", "2"),
+        ("result,flag,LOD / --,U,1 / 2,,1", "--=below", "<1 2"),
+        ("result,flag,LOD / n/a,U,1 / 2,,1", "n/a=missing", "2"),
         ("result,LOD / -1,0.5 / 2,0.5", "negative=below", "<0.5 2"),
         ("result,LOD / 0.2,1 / 2,1", "under=detect", "0.2 2"),
         ("result,LOD / -999,1 / 2,1", "-999=below", "<1 2"),
@@ -186,6 +188,12 @@ def test_a_refusal_leaves_a_draft_to_complete(tmp_path):
     assert read(text, layout=path) == "<1 2"
     with pytest.raises(nd.InputError, match='needs a column "flag"'):
         read("result,other / 1,N", layout=path)
+
+
+def test_a_control_character_in_a_code_does_not_spoil_the_draft(tmp_path):
+    with pytest.raises(nd.InputError):
+        nd.read(file("result,flag / 1,\x1b[31mK / 2,"), draft=tmp_path / "lab.toml")
+    assert [*tomllib.loads((tmp_path / "lab.toml").read_text())["codes"].values()] == ["?"]
 
 
 def test_a_layout_of_version_1(tmp_path):

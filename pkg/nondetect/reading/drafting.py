@@ -1,5 +1,6 @@
 """Write down how a table was read, as a layout for its owner to check and keep."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -41,7 +42,7 @@ def drafted(table: Table, options: ReadOptions, questions: Sequence[OpenQuestion
     codes.update({code: x for code, x in table.codes.written.items() if (code, x) not in inherited})
     for question in (each for each in questions if each.option == "codes"):
         code = next(iter(question.answers.values())).rpartition("=")[0]
-        codes[code] = tomlkit.item(UNANSWERED).comment(" ".join(question.text.split()))
+        codes[code] = tomlkit.item(UNANSWERED).comment(re.sub(r"[\0- \x7f]+", " ", question.text))
     return PREAMBLE + tomlkit.dumps({key: x for key, x in layout.items() if x} | {"codes": codes})
 
 
