@@ -62,6 +62,7 @@ def test_a_status_under_any_name_is_asked_about_and_can_be_answered(header, low,
     [
         "x,sex / 1.2,M / 2.5,F / 3.1,F / 4.4,M",
         "x,plant / 1.2,A / 1.3,A / 13.1,B / 14.4,B",
+        "job,x / a,0.1 / a,0.1 / b,3.1 / b,4.4",
         "code,x / A,1.2 / A,2.5 / B,3.1 / B,4.4",
         "x,comment / 1.2,windy / 2.5, / 3.1, / 4.4,",
         'x,status / <1.2,"Public, Status Unknown" / 2.5,Reviewed and Validated / 3.1, / 4.4,',
@@ -86,6 +87,9 @@ def test_ordinary_columns_and_rows_raise_no_question(text):
         ("Lead.orig,Lead,Censored / <1,1,TRUE / 2,2,FALSE / 3,3,FALSE", {}, "<1 2 3"),
         ("Dieldrin,DielCen,Lindane,LindCen / 5,0,1,1 / 6,1,2,0", {"value": "Lindane"}, "<1 2"),
         ("GM_CHEMICAL_NAME,GM_RESULT,GM_CHEMICAL_UNITS / a,<1,mg/L / a,2000,ug/L", {}, "<1 2"),
+        ("x,Activity Type / <1,Routine / 9,Quality Control-Calibration / 2,Routine", {}, "<1 2"),
+        ("VALUE,UNIT_UNITÉ,ID_ÉCHANTILLON / <1,MG/L,a / 2000,UG/L,b", {}, "<1 2"),
+        ("site,x /  / ,mg/L / a,<1 / b,2", {"to_unit": "ug/L"}, "<1000 2000"),
         ("site,Code,Pb,Code,Cd / a,<,5,,2 / b,,6,<,1", {"value": "Cd"}, "2 <1"),
         ("site,Pb,Q,RL,Cd,Q,RL / a,ND,,5,ND,,1 / b,6,,5,2,J,1", {"value": "Cd"}, "<1 2"),
         ("site_no\tr00608\tp00608\tx / 15s\t1s\t12s\t / 1\t<\t1\t / 1\t\t2\t", {}, "<1 2"),
@@ -113,6 +117,12 @@ def test_flags_that_could_precede_or_follow_their_results_are_a_question():
 def test_a_limit_or_a_summary_among_names_is_a_question(rows):
     assert asked(f"worker,x / {rows}") == ["Zzyzx"]
     assert len(read(f"worker,x / {rows}", codes="Zzyzx=missing").split()) == 4
+
+
+@pytest.mark.parametrize("site", ["Plant", "-", ""])
+def test_a_limit_is_no_sample_for_sharing_their_site(site):
+    text = f"id,site,x / S1,Plant,1 / S2,Plant,2 / S3,Plant,3 / Zzyzx,{site},2.6"
+    assert asked(text) == ["Zzyzx"]
 
 
 def test_a_repeated_header_parts_tables_until_the_user_pools_them():

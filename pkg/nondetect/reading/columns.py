@@ -230,6 +230,7 @@ def _put_limits(
         column.assumed.append(
             f"For {counted(raised, 'non-detect')}, the detection limit replaced a lower value."
         )
-    number = np.where(stand_in, np.fmax(number, limit), number)
-    column.number = np.where(censored & unstated & ~np.isnan(limit), limit, number)
-    column.start = np.where(column.start < column.number, column.start, np.nan)
+    if roles.limits or options.get("limit") is not None:
+        number = np.where(stand_in, np.fmax(number, limit), number)
+        number = np.where(censored & unstated & ~np.isnan(limit), limit, number)
+    column.number, column.start = number, np.where(column.start < number, column.start, np.nan)

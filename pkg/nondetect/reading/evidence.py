@@ -168,7 +168,7 @@ def may_be_status(table: Table, name: str, value: str, flagged: bool) -> bool:
     coded = says(name, "maybe_flag") and not about and ("gaps" in facts or name != names[0])
     if terse and (named or coded):
         return True
-    if flagged or says(name, "label", "analyte"):
+    if flagged or says(name, "label", "of_blocks"):
         return False
     beside = abs(names.index(name) - names.index(value)) == 1
     return (terse and sparse and beside) or _lines_up(table, name, value)

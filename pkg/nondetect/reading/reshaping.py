@@ -37,15 +37,17 @@ SECOND_TABLE = "seems to head a second table. Give each table its own file or sh
 
 def with_both_header_rows(grid: Grid, wanted: int | None) -> Grid:
     """Analytes may stand above "Result" and "Qual", or above their units."""
-    size, rows = len(grid.names), zip(*(x[:2].to_pylist() for x in grid.columns), strict=True)
-    below, *data = (list(map(cell_text, row)) for row in rows)
+    size, rows = len(grid.names), zip(*(x[:5].to_pylist() for x in grid.columns), strict=True)
+    top = [list(map(cell_text, row)) for row in rows]
+    below, *data = list(filter(any, top)) or top
     above = [*(grid.above[-1] if grid.above else []), *[""] * size][:size]
     second = wanted == 2 or (not wanted and _is_second_row(below) and not all(grid.names))
     widths = size > 1 and re.fullmatch(r"(\d+[sdn])+", "".join(below))  # as the USGS gives them
     if second or widths or (data and margins.is_units_row(below, data[0])):
         lower = [x if second or is_unit(x.strip("()[]")) else "" for x in below]
-        names, columns = _joined(grid.names, lower), [column[1:] for column in grid.columns]
-        grid = replace(grid, names=names, columns=columns, header_row=grid.header_row + 1)
+        names, used = _joined(grid.names, lower), top.index(below) + 1
+        columns = [column[used:] for column in grid.columns]
+        grid = replace(grid, names=names, columns=columns, header_row=grid.header_row + used)
         return with_both_header_rows(grid, 1) if second and data else grid  # Units may follow.
     with_units = any(x and is_unit(y.strip("()[]")) for x, y in zip(above, grid.names, strict=True))
     titled = sum(map(bool, above)) > 1 or not above[0]

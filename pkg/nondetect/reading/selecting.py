@@ -74,6 +74,7 @@ def _odd_places(table: Table, name: str, values: Sequence[str]) -> list[int]:
     usual = [x for x in texts if sum(bool(line[x]) for line in lines) >= max(3, 0.7 * len(ends))]
     usual = [x for x in usual if not any(is_result(line[x]) for line in lines)]
     details = [x for x in usual if not says(x, "describing", "analyte")]
+    varied = [x for x in details if len({line[x] for line in lines}) > 2]
     leads = name == next(iter(table.columns)) or says(name, "of_samples")
 
     def is_odd(i: int) -> bool:
@@ -84,11 +85,16 @@ def _odd_places(table: Table, name: str, values: Sequence[str]) -> list[int]:
         worded = (worded or "limit" in label) and len(label) > 2 and mark_of(label) == Mark.UNKNOWN
         if (worded and (by_ids or not ids[i])) or (by_ids and MAYBE_SUMMARY.fullmatch(label)):
             return True
-        if not leads or names_analytes(name) or (details and all(lines[i][x] for x in details)):
+        if not leads or names_analytes(name):
             return False
+        if varied and all(re.search(r"\w", lines[i][x]) for x in varied):
+            return by_ids and not ids[i] and _stands_apart(table, values[0], ends[i])
         if ids[i] and by_ids:  # "EN689" below S1 to S9
-            return len({*stems[:i], *stems[i + 1 :]}) == 1 and stems.count(stems[i]) == 1
-        bare = details and not any(lines[i][x] for x in details)
+            lone = len({*stems[:i], *stems[i + 1 :]}) == 1 and stems.count(stems[i]) == 1
+            return lone and (
+                not any(lines[i][x] for x in details) or _stands_apart(table, values[0], ends[i])
+            )
+        bare = details and not any(re.search(r"\w", lines[i][x]) for x in details)
         long = size > 2 and len(label) > 2 * max(map(len, others), default=0) + 2
         return bool(
             by_ids or bare or long or (len(label) > 2 and _stands_apart(table, values[0], ends[i]))

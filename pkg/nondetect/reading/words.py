@@ -13,7 +13,8 @@ from nondetect.measurements import Bools, Ints
 
 INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff"  # They come with text that is pasted in.
 BLANK = {"", "na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "<na>"}
-WORD = re.compile(r"[A-Z]+s\b|[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+")
+CAPITAL = "A-ZÀ-ÖØ-Þ"
+WORD = re.compile(rf"[A-Z]+s\b|[{CAPITAL}]+(?![a-zß-öø-ÿ])|[^\W\d_][^\W\d{CAPITAL}_]*|\d+")
 # In capitals these are compounds, and otherwise cobalt, hafnium, caesium and copernicium.
 COMPOUND = re.compile(r"(?<![^\W_])(?:CO|HF|CS|CN)(?![^\W_])")
 
