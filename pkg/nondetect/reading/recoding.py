@@ -35,13 +35,10 @@ def read_results(table: Table, name: str, flags: Marks) -> tuple[Cells, list[Fau
     number, marks, faults, assumed = cells.number, cells.marks, [], []
     if (torn := has(marks, Mark.ABSENT) & has(flags, Mark.BELOW)).any():
         texts, which = table.distinct(name)
-        for code, rows in by_code(texts, which, torn):
-            rule = "is no result, but is flagged as a non-detect."
-            faults += (
-                []
-                if code_key(code) in codes
-                else [Fault(name, rule, rows, code, ("below", "missing"))]
-            )
+        rule = "is no result, but is flagged as a non-detect."
+        for cell, rows in by_code(texts, which, torn):
+            if code_key(cell) not in codes:
+                faults.append(Fault(name, rule, rows, cell, ("below", "missing")))
     number[(number > SAS_ZERO[0]) & (number < SAS_ZERO[1])] = 0
     numeric = {float(code): x for code, x in codes.items() if re.fullmatch(r"-?\d+(\.\d+)?", code)}
     for code in {*numeric, *(MISSING_CODES if (number < -998).any() else ())}:
