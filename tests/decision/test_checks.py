@@ -37,6 +37,21 @@ def test_counting_overrules_a_fit_that_censoring_leaves_untested():
     assert result.verdicts() == {"": "undecided"}
 
 
+@pytest.mark.parametrize(
+    ("below", "detects", "verdict"),
+    [
+        (58, [12, 15], "undecided"),
+        (55, [1.3, 2, 11, 12, 15], "undecided"),
+        (199, [12], "acceptable"),
+    ],
+)
+def test_a_few_high_detects_among_non_detects_are_judged_by_counting(below, detects, verdict):
+    result = nd.decide(["<1"] * below + detects, oel=10)
+    assert row(result, "risk").estimate < 0.05
+    assert result.verdicts() == {"": verdict}
+    assert verdict == "acceptable" or "compliant" not in " ".join(result.findings())
+
+
 def test_rounding_is_no_misfit():
     values = 0.1 * np.exp(0.8 * stats.norm.ppf((np.arange(200) + 0.5) / 200))
     assert nd.decide([f"{x:.1g}" for x in values], oel=2).verdicts() == {"": "acceptable"}

@@ -77,7 +77,7 @@ class Decision(BayesianResult):
         title: str | None = None,
     ) -> Self:
         question, data = answers[0].question, answers[0].question.data
-        tests, workers = en689.tests(question), answers[0].workers()
+        tests, workers = en689.tests(question, answers[0].assessment.checked), answers[0].workers()
         over = Rows.empty("data", ["n_over_limit"], data.n_groups)
         over.fill("n_over_limit", estimate=question.over.count)
         scenarios = [scenario_rows(question, model) for model in models]

@@ -19,7 +19,7 @@ from nondetect.words import ACCEPTABLE_BELOW, PROBLEMATIC_FROM, rounded
 
 FAILS_BELOW = 0.01
 # With most samples censored the tests have little power, though counting may leave little doubt.
-PLAIN_BY_COUNTING = 0.9
+PLAIN_BY_COUNTING, LIKELY_BY_COUNTING = 0.9, 0.5
 HOW_CHECKED = (
     "The model was checked for its fit (Shapiro-Francia), for more high samples than it predicts "
     "and, where there were dates, for a rise (Kendall), each at the 1% level. Where a check failed "
@@ -91,6 +91,7 @@ class Checks:
         reassuring: Where the model's own answer is that exposure is low enough.
         workers_risk: Where workers differ and the model has none, roughly the risk if it had.
         borne: The risk from which the model's answer would be another.
+        few_detected: Where over four in five samples are censored.
     """
 
     dist: str
@@ -104,6 +105,7 @@ class Checks:
     reassuring: Bools | bool = False
     workers_risk: Floats | None = None
     borne: Floats | float = PROBLEMATIC_FROM
+    few_detected: Bools | bool = False
 
     def against(self, reassuring: Bools, borne: Floats | float = PROBLEMATIC_FROM) -> Self:
         """For an answer that passes these groups, which their samples may contradict outright."""
@@ -116,8 +118,18 @@ class Checks:
         if self.workers_risk is not None:  # Workers nearly always differ. It counts if it matters.
             found["workers"] = (self.workers_risk >= self.borne) & self.reassuring & self.near_limit
         explained = np.any([x for name, x in found.items() if name not in OF_DEPENDENCE], axis=0)
-        too_high = self.mean_over_limit | (self.free_risk >= PLAIN_BY_COUNTING)
+        too_high = self.mean_over_limit | (self.free_risk >= self._most_by_counting)
         return found | {"samples": too_high & self.reassuring & ~explained}
+
+    @property
+    def _most_by_counting(self) -> Floats:
+        """The risk by counting alone that overrules the model.
+
+        Where the fit can hardly be tested, less will overrule "acceptable".
+        """
+        most = np.where(self.few_detected, LIKELY_BY_COUNTING, PLAIN_BY_COUNTING)
+        most = np.where(np.isnan(self.p["fit"]), ACCEPTABLE_BELOW, most)
+        return np.where((self.borne <= ACCEPTABLE_BELOW) & (self.over > 0), most, PLAIN_BY_COUNTING)
 
     @cached_property
     def failed(self) -> Bools:

@@ -226,6 +226,7 @@ def checks_of(
         sided=sided,
         allowed=allowed,
         workers_risk=workers_risk,
+        few_detected=data.count(data.below | data.above) > 0.8 * data.count(),
     )
 
 

@@ -22,7 +22,7 @@ from nondetect.univariate.ratios import from_draws, posterior_ratios
 # Each value of one group is set against each of the other, so there is no Monte Carlo error.
 SHARES = (np.arange(256) + 0.5) / 256
 # Quantiles are smooth in the normal score, so only these are solved for.
-SOLVED = np.linspace(*ndtri(SHARES[[0, -1]]), 56)
+SOLVED = np.linspace(ndtri(SHARES[0]), ndtri(SHARES[-1]), 56)
 UNPAIRED = Note(
     "unpaired", "This method ignores the pairs, which usually widens its intervals; see mle."
 )

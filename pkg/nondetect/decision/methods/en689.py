@@ -6,6 +6,7 @@ from scipy.special import nctdtrit
 from nondetect.decision.inputs.question import Question
 from nondetect.measurements import Bools, Floats, Ints
 from nondetect.numerics.quantities import Z95
+from nondetect.results.checks import Checks
 from nondetect.results.notes import Note
 from nondetect.results.table import Rows
 
@@ -24,11 +25,11 @@ def threshold(n: Ints) -> Floats:
     return (nctdtrit(sizes - 1, Z95 * root, 0.7) / root)[sizes.searchsorted(n)]
 
 
-def tests(question: Question) -> Rows:
+def tests(question: Question, checks: Checks | None) -> Rows:
     """1 is compliant and 0 is not. Past data, judgements and error play no part."""
     rows = Rows.empty("en689", ["preliminary", "statistical", "ur", "ut"], len(question.oel))
     _preliminary(question, rows)
-    _statistical(question, rows)
+    _statistical(question, checks, rows)
     return rows
 
 
@@ -63,7 +64,7 @@ def _preliminary(question: Question, rows: Rows) -> None:
     rows.note(INAPPLICABLE, left & ~applies, ["preliminary"])
 
 
-def _statistical(question: Question, rows: Rows) -> None:
+def _statistical(question: Question, checks: Checks | None, rows: Rows) -> None:
     data = question.sampled
     enough, censored = data.n >= FEWEST_FOR_STATISTICS, data.n_detected < data.n
     mu, sigma = question.likeliest
@@ -75,8 +76,8 @@ def _statistical(question: Question, rows: Rows) -> None:
     for name, values in (("ur", ur), ("ut", ut), ("statistical", ur >= ut)):
         rows.fill(name, possible, estimate=values)
     outcome = rows.get("statistical")
-    if question.checks:
-        checks = question.checks.against(outcome == 1)
+    if checks:
+        checks = checks.against(outcome == 1, checks.borne)
         for group in np.flatnonzero(checks.matter).tolist():
             rows.fill("statistical", group, estimate=np.nan)
             said = (
