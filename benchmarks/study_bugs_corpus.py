@@ -3,7 +3,7 @@
     ./run python benchmarks/study_bugs_corpus.py FOLDER [NAME...] [--seconds N]
 
 FOLDER is `Examples` of the GitHub repository MultiBUGS/MultiBUGS-txt. Each example has the default
-options, one worker and two minutes of CPU time, after which it is interrupted as by Ctrl-C. It is
+options and two minutes, on an idle machine, after which it is interrupted as by Ctrl-C. It is
 reproduced if it ends in time, every mean is within a quarter of its published SD or four Monte
 Carlo errors of the difference, and the chains have mixed well enough to tell.
 """
@@ -11,15 +11,15 @@ Carlo errors of the difference, and the chains have mixed well enough to tell.
 import argparse
 import signal
 import threading
+import time
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 
 import nondetect as nd
 
@@ -45,30 +45,14 @@ def published(page: Path, number: int) -> pd.DataFrame:
     return table[["mean", "sd", "MC_error"]].astype(float).drop("deviance", errors="ignore")
 
 
-def cpu_seconds() -> float:
-    """Of this process and its workers, living or ended."""
-    total = 0.0
-    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
-    return total
-
-
 @contextmanager
 def interrupted_after(seconds: float) -> Iterator[None]:
-    end, done = cpu_seconds() + seconds, threading.Event()
-
-    def watch() -> None:
-        while not done.wait(1):
-            if cpu_seconds() > end:
-                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-                return
-
-    threading.Thread(target=watch, daemon=True).start()
+    timer = threading.Timer(seconds, signal.pthread_kill, (threading.get_ident(), signal.SIGINT))
+    timer.start()
     try:
         yield
     finally:
-        done.set()
+        timer.cancel()
 
 
 def study(folder: Path, name: str, seconds: float) -> tuple[str, str]:
@@ -78,7 +62,7 @@ def study(folder: Path, name: str, seconds: float) -> tuple[str, str]:
         return [path for stem in stems if (path := folder / f"{stem}{ENDING}").exists()]
 
     paper = published(files(name)[0], TABLE_NUMBER.get(name, 0))
-    name, began = FILES.get(name, name), cpu_seconds()
+    name, began = FILES.get(name, name), time.monotonic()
     try:
         with interrupted_after(seconds):
             result = nd.replicate(
@@ -87,7 +71,6 @@ def study(folder: Path, name: str, seconds: float) -> tuple[str, str]:
                 inits=files(f"{name}inits", f"{name}inits1")[: 1 if name in ONE_START else 2],
                 against=paper.reset_index(),
                 seed=1,
-                jobs=1,
             )
     except nd.NondetectError as error:
         return "refused", " ".join(str(error).split())
@@ -109,7 +92,7 @@ def study(folder: Path, name: str, seconds: float) -> tuple[str, str]:
         f"{'glm, ' if 'glm' in result.recipe.model.modules else ''}furthest is {worst}, "
         f"{ours['mean'][worst]:.4g} for {paper['mean'][worst]:.4g} ({share.max():.0%} of the limit)"
     )
-    if cpu_seconds() - began > seconds:
+    if time.monotonic() - began > seconds:
         return "out of time", f"{verdict} so far: {detail}"
     return verdict, detail
 
@@ -118,7 +101,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*")
-    parser.add_argument("--seconds", type=float, default=120, help="of CPU time for each")
+    parser.add_argument("--seconds", type=float, default=120, help="for each")
     given = parser.parse_args()
     warnings.simplefilter("ignore", nd.NondetectWarning)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
@@ -128,10 +111,10 @@ def main() -> None:
     )
     verdicts: Counter[str] = Counter()
     for name in names:
-        began = cpu_seconds()
+        began = time.monotonic()
         verdict, detail = study(given.folder, name, given.seconds)
         verdicts[verdict] += 1
-        print(f"| {name} | {verdict} | {detail} | {cpu_seconds() - began:.0f} s |", flush=True)
+        print(f"| {name} | {verdict} | {detail} | {time.monotonic() - began:.0f} s |", flush=True)
     print(f"{verdicts['reproduced']} of {len(names)} reproduced: {dict(verdicts)}")
 
 
