@@ -56,7 +56,7 @@ def test_one_call_shows_every_prior():
         "hewett": [0.002, 0.660, 0.229, 0.109],
     }.items():
         assert categories(result, prior=prior) == pytest.approx(expected, abs=0.001)
-    assert "The verdict depends on the prior" in result.findings()[1]
+    assert "The verdict depends on the prior" in result.findings()[0]
 
 
 def test_the_posterior_is_prior_times_likelihood():
