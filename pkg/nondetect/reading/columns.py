@@ -89,7 +89,8 @@ class Column:
         self.faults += [Fault(self.name, rule, rows)] if rows.any() else []
 
 
-def read_column(table: Table, roles: Roles, options: ReadOptions) -> Column:
+def read_column(table: Table, roles: Roles, options: ReadOptions, others: list[str]) -> Column:
+    """One of the `others` may hold the same results again, as text."""
     name = roles.value
     valued = truths(table.columns[name].is_valid())
     comments = [flag for flag in roles.flags if flag.role in ("prose", "doubtful")]
@@ -124,7 +125,7 @@ def read_column(table: Table, roles: Roles, options: ReadOptions) -> Column:
     limit = _row_limits(column, limits, cells, marks, table)
     limit[foreign := np.isinf(limit)] = np.nan
     _read_unmarked(column, table, roles, options, marks, limit)
-    if not column.below.any() and (twin := text_twin(table, name)):
+    if not column.below.any() and (twin := text_twin(table, name, others)):
         lost = has(Cells.of(table.columns[twin], table.decimal).marks, Mark.BELOW | Mark.ABOVE)
         column.refuse(lost & ~(void | above | np.isnan(number)), TWIN.format(twin))
     _put_limits(column, roles, options, cells, marks, limit)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -258,9 +259,9 @@ def may_be_results(table: Table, name: str) -> bool:
     return bool(digits or sure) or "any:result" in _facts(table, name)
 
 
-def text_twin(table: Table, name: str) -> str | None:
+def text_twin(table: Table, name: str, among: Iterable[str]) -> str | None:
     """An export may have each result twice: as the bare number, and as text such as "<1"."""
-    for other in table.columns:
+    for other in among:
         if other == name or not table.is_text(other) or "any:number" not in _facts(table, other):
             continue
         own, twin = (Cells.of(sampled(table.columns[x]), table.decimal) for x in (name, other))

@@ -25,6 +25,7 @@ from nondetect.reading.tidying import open_table
 from nondetect.reading.units import converted
 from nondetect.words import counted, some
 
+NEARBY = 5  # columns of results on each side that may repeat one; all would take quadratic time
 MOST_TRIED = 4  # columns that could be the results
 
 
@@ -82,7 +83,11 @@ def _measure(
     wide = len(values) > 1 or keep_missing or is_analyte(values[0])
     analytes = analyte_columns(whole.without_columns(values), wide)
     grouping = Grouping.of(table, by, analytes, offered="by" in options)
-    columns = [read_column(table, each, its) for each, its in zip(roles, own, strict=True)]
+    rest = list(table.without_columns(values).columns)
+    columns = [
+        read_column(table, each, its, rest + values[max(i - NEARBY, 0) : i + NEARBY + 1])
+        for i, (each, its) in enumerate(zip(roles, own, strict=True))
+    ]
     worked = [
         _measured(table, each, column, grouping, its.get("to_unit"), keep_missing)
         for each, column, its in zip(roles, columns, own, strict=True)

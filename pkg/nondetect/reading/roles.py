@@ -110,7 +110,7 @@ def value_columns(table: Table, options: ReadOptions, taken: Collection[str]) ->
         return others
     candidates = candidates or [name for name in others if may_be_results(table, name)]
     if len(candidates) == 2:
-        candidates = [name for name in candidates if text_twin(table, name) not in candidates]
+        candidates = [x for x in candidates if text_twin(table, x, table.columns) not in candidates]
     if len(chosen := [name for name in candidates if is_bare_result(name)] or candidates) == 1:
         return chosen
     names = candidates or others
