@@ -91,9 +91,9 @@ def main() -> None:
 
     worker = np.arange(200).repeat(4)
     cells = as_cells(rng.lognormal(rng.normal(np.log(0.15), 0.4, 200)[worker], 0.8))
-    for cv in ("0.2", "0.15,0.45"):
-        options = {"oel": 1, "worker": "who", "error_cv": cv, "seed": 1}
-        call = partial(nd.decide, {"who": worker, "x": cells}, **options)
-        ours = seconds(lambda call=call: str(call()), 1)
-        peer = seconds(lambda call=call: str(call(method="jags")), 1, warm=False)
-        show(f"200 workers x 4 days, `error_cv={cv}`", ours, "our JAGS file", peer, 2)
+    call = partial(
+        nd.decide, {"who": worker, "x": cells}, oel=1, worker="who", error_cv=0.2, seed=1
+    )
+    ours = seconds(lambda: str(call()), 1)
+    peer = seconds(lambda: str(call(method="jags")), 1, warm=False)
+    show("200 workers x 4 days, `error_cv=0.2`", ours, "our JAGS file", peer, 2)
