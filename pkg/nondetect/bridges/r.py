@@ -8,6 +8,8 @@ from nondetect.bridges.r_worker import INSTALL, RAnswer
 from nondetect.errors import SetupError
 from nondetect.measurements import Bools, Floats, Measurements
 
+ONLY_NON_DETECTS = "NADA takes only non-detects, not values above a range or in an interval."
+
 
 def warm_up() -> Future[RAnswer]:
     """Start R, which takes over a second, without waiting for it."""
@@ -16,9 +18,6 @@ def warm_up() -> Future[RAnswer]:
 
 def version() -> str:
     return ", ".join(f"{name} {value[0]}" for name, value in call("versions").values.items())
-
-
-ONLY_NON_DETECTS = "NADA takes only non-detects, not values above a range or in an interval."
 
 
 def call(helper: str, *, here: bool = False, **arguments: Floats | Bools | float) -> RAnswer:

@@ -61,10 +61,8 @@ class Hamiltonian:
             aim, self.cautious = 0.95, CAUTIOUS
         self.step = 0.5 * states.shape[1] ** -0.125
         for length, leaps in windows:
-            start, length = (
-                self._renew_mass(states, curvature),
-                round(min(share, MOST_TUNING) * length),
-            )
+            start = self._renew_mass(states, curvature)
+            length = round(min(share, MOST_TUNING) * length)
             states, curvature, self.step, _ = leapfrog.run_chain(
                 self.target, self.mass, start, length, self.step, aim, leaps, self.cautious, rng
             )
